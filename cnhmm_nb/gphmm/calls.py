@@ -10,17 +10,16 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from .bands import NO_BAF
-from .corrections import LRR_FLOOR
-from .em import LOH, ORDINARY, state_prior
-from .emissions import LRR_OFFSET, Estimate, band_densities, first_estimate
-from .model import expected_lrr, implied_copies
-from .signal import Signal
 
 from ..core.basics import Array
 from ..core.chains import Posterior
 from ..core.genome import block_bounds, run_bounds, run_means, spans
 from ..core.waves import commonest_level
+from .bands import NO_BAF
+from .em import LOH, ORDINARY, state_prior
+from .emissions import LRR_FLOOR, LRR_OFFSET, Estimate, band_densities, first_estimate
+from .model import expected_lrr, implied_copies
+from .signal import Signal
 
 # %% ../../nbs/gphmm/09_calls.ipynb #1b156ac2
 def call_segments(
@@ -36,7 +35,7 @@ def call_segments(
     )
     raw = np.maximum(implied_copies(lrr - estimate.corrections[LRR_OFFSET, state], params, germline), 0)
 
-    total = np.rint(estimate.total[state])
+    total = np.rint(estimate.copies[state]).sum(axis=1)
     amplified = estimate.model.extra_states & (total >= estimate.model.max_copies)
     total = np.where(amplified, np.maximum(np.rint(raw), estimate.model.max_copies), total)
     minor = np.minimum(np.rint(estimate.copies[state, 0]), total // 2)

@@ -10,6 +10,10 @@ __all__ = ['MEAN_LRR', 'ORDINARY', 'LOH', 'expectation', 'update_lrr', 'update_b
 from dataclasses import dataclass, replace
 
 import numpy as np
+
+from ..core.basics import Array
+from ..core.chains import Chain, Posterior, forward_backward
+from ..core.waves import LRR_GRID, NO_LRR, inflation
 from .bands import BAF_GRID, NO_BAF
 from .corrections import newton_step, refit_bands, refit_response
 from cnhmm_nb.gphmm.emissions import (
@@ -23,10 +27,6 @@ from cnhmm_nb.gphmm.emissions import (
 )
 from .model import imbalance
 from .signal import Signal
-
-from ..core.basics import Array
-from ..core.chains import Chain, Posterior, forward_backward
-from ..core.waves import LRR_GRID, NO_LRR, inflation
 
 # %% ../../nbs/gphmm/04_em.ipynb #79554dea
 MEAN_LRR, ORDINARY, LOH = range(3)  # the features whose posterior means each pass returns
@@ -47,9 +47,13 @@ def expectation(estimate: Estimate, signal: Signal) -> Posterior:
         [estimate.lrr_means, np.ones(n), (minor == 0) & (major > 0) & (estimate.germline == 2)]
     )
     chain = Chain(estimate.target, estimate.moves, restart)
-    return forward_backward(
+    posterior = forward_backward(
         emission_tables(estimate, signal), emission_rows(estimate, signal), chain, features, n
     )
+    if len(features) > n:  # a fluctuating probe is reported in the state of the last ordinary one
+        ordinary = (posterior.expected[:, ORDINARY] > 0.5) | (restart == 1)
+        posterior.state[:] = posterior.state[np.maximum.accumulate(np.arange(len(restart)) * ordinary)]
+    return posterior
 
 # %% ../../nbs/gphmm/04_em.ipynb #e64dbe5e
 def update_lrr(estimate: Estimate, posterior: Posterior, signal: Signal) -> Estimate:
@@ -140,6 +144,11 @@ def update_chain(estimate: Estimate, posterior: Posterior, signal: Signal) -> Es
     )
     target = posterior.arrivals + 8 * prior
     moves = posterior.moves + 1e-3 * estimate.moves + 1e-9
+    if len(moves):
+        leaving = moves.sum(axis=1) - moves.diagonal()
+        np.fill_diagonal(
+            moves[:n], np.maximum(moves.diagonal(), leaving * (1 / estimate.model.most_leaving - 1))[:n]
+        )
     jumps = posterior.arrivals.sum() - (len(signal.bounds) - 1)
     rate = float(np.clip((jumps + 1) / len(signal.pos), 1e-5, 5e-3))
     return replace(

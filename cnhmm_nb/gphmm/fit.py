@@ -11,6 +11,10 @@ from numbers import Real
 
 import numpy as np
 import pandas as pd
+
+from ..core.basics import Array, InputError, provenance
+from ..core.genome import SEX_CHROMOSOMES
+from ..core.tables import tidy_probes
 from .calls import call_segments, genotype_names, probe_columns, sex_chromosome
 from .em import EmRun, expectation, run_em
 from .emissions import Estimate
@@ -20,10 +24,6 @@ from .result import FLAT, GphmmFit, quality, twins
 from .search import Start, evidence_near, search
 from .signal import Signal, infer_sex, prepare
 from .starts import grid_start, informed_start
-
-from ..core.basics import Array, InputError, provenance
-from ..core.genome import SEX_CHROMOSOMES
-from ..core.tables import tidy_probes
 
 # %% ../../nbs/gphmm/11_fit.ipynb #06ca9b01
 def check_options(sex: str | None, purity: float | None, ploidy: float | None) -> str | None:
@@ -74,7 +74,7 @@ def _learn(
     if levels is not None and flat:
         params = Params(o=float(np.median(levels.lrr)), sigma_b=levels.sigma_b)
         estimate = informed_start(
-            signal, model, levels, Start(params, np.array([[1.0, 1, 1]]), np.empty((0, 2)))
+            signal, model, levels, Start(params, np.ones((len(levels.lrr), 2)), np.empty((0, 2)))
         )
     elif levels is not None and model.search == "evidence":
         start, solutions, surface = search(levels, purity, ploidy)

@@ -9,6 +9,11 @@ __all__ = ['SPLITS', 'split_likelihoods', 'Levels', 'split_floor', 'find_levels'
 from dataclasses import dataclass
 
 import numpy as np
+
+from ..core.basics import Array
+from ..core.genome import block_bounds, run_bounds, run_means
+from ..core.joint import decode_joint
+from ..core.waves import robust_sigma
 from cnhmm_nb.gphmm.bands import (
     BAF_GRID,
     BAF_STEP,
@@ -20,11 +25,6 @@ from cnhmm_nb.gphmm.bands import (
     histograms,
 )
 from .signal import Signal
-
-from ..core.basics import Array
-from ..core.genome import block_bounds, run_bounds, run_means
-from ..core.joint import decode_joint
-from ..core.waves import robust_sigma
 
 # %% ../../nbs/gphmm/06_levels.ipynb #a0e4b79e
 SPLITS = BAF_GRID[:126]
@@ -87,7 +87,7 @@ class Levels:
     curves: Array  # segments by `SPLITS`: the log likelihood, at most 0
     bare: Array  # no heterozygous SNP is seen
     sigma_b: float
-    centre: float
+    centre: Array  # where each segment's bands put a BAF of one half
 
     @property
     def split(self) -> Array:
@@ -97,7 +97,7 @@ class Levels:
 
 def split_floor(split: Array) -> Array:
     """How far a real split may lie from its theoretical value."""
-    return np.asarray(0.004 + 0.03 * split)
+    return np.asarray(0.004 + 0.045 * np.minimum(split, 0.3))
 
 
 def find_levels(signal: Signal, most: int = 120) -> Levels:
@@ -125,11 +125,12 @@ def find_levels(signal: Signal, most: int = 120) -> Levels:
     trim = lengths[chosen] >= 6
     first, stop = cuts[chosen] + trim, cuts[chosen + 1] - trim
     pooled = np.array([counts[a:b].sum(axis=0) for a, b in zip(first, stop, strict=True)])
+    pooled /= 1 + chance * pooled.sum(axis=1, keepdims=True) / 600
     widths = 0.06 * np.arange(-5, 6)
-    fits = split_likelihoods(
-        pooled, sigma_b * np.exp(widths), centre + np.linspace(-0.048, 0.048, 9), chance, signal.homozygous
-    ).max(axis=2)
-    usual = widths[fits.max(axis=2).sum(axis=0).argmax()]
+    centres = centre + 0.012 * np.array([0, -1, 1, -2, 2, -3, 3, -4, 4])
+    by_centre = split_likelihoods(pooled, sigma_b * np.exp(widths), centres, chance, signal.homozygous)
+    fits = by_centre.max(axis=2)
+    usual = widths[np.maximum(fits.max(axis=2), fits[:, :, 0] + 2).sum(axis=0).argmax()]
     fits = (fits - 0.5 * ((widths[:, None] - usual) / 0.05) ** 2).max(axis=1)
     blurred = (fits[:, :, None] - 0.5 * ((SPLITS[:, None] - SPLITS) / split_floor(SPLITS)) ** 2).max(axis=1)
     return Levels(
@@ -142,7 +143,7 @@ def find_levels(signal: Signal, most: int = 120) -> Levels:
             [signal.in_run[windows[a] : windows[b]].mean() > 0.7 for a, b in zip(first, stop, strict=True)]
         ),
         sigma_b=sigma_b * float(np.exp(usual)),
-        centre=centre,
+        centre=centres[by_centre.max(axis=(1, 3)).argmax(axis=1)],
     )
 
 # %% ../../nbs/gphmm/06_levels.ipynb #3d953588
@@ -152,6 +153,7 @@ def is_flat(levels: Levels) -> bool:
     order = np.argsort(levels.lrr)
     usual = levels.lrr[order][np.searchsorted(np.cumsum(levels.share[order]), levels.share.sum() / 2)]
     shifted = np.abs(levels.lrr - usual) > np.where(levels.bare, 0.15, 0.25) + 4 * np.sqrt(levels.variance)
-    split = (levels.curves[:, 0] < -12) & ~levels.bare
-    faint = levels.share[(levels.curves[:, 0] < -5) & ~levels.bare].sum() > 0.1
+    apart = (levels.split > 0.7 * levels.sigma_b) & ~levels.bare
+    split = apart & (levels.curves[:, 0] < -10)
+    faint = levels.share[apart & (levels.curves[:, 0] < -4)].sum() > 0.08
     return not ((large & (split | shifted)).any() or faint)

@@ -73,6 +73,7 @@ class GphmmModel:
     inherited: bool = False  # recognise inherited homozygous runs, and genomes with no aberration
     max_copies: int = 5
     extra_states: bool = False  # for amplicons and subclonal levels
+    most_leaving: float = 1e-4  # the largest chance of leaving a state that a full matrix may learn
     max_iterations: int = 100
 
 

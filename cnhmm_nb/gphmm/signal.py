@@ -10,6 +10,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+
+from ..core.basics import Array, InputError
+from ..core.genome import SEX_CHROMOSOMES, chromosome_bounds, first_rows, run_bounds
+from ..core.waves import inflation, robust_sigma, running_mean
 from cnhmm_nb.gphmm.bands import (
     NO_BAF,
     STRAY,
@@ -20,10 +24,6 @@ from cnhmm_nb.gphmm.bands import (
     measure_homozygotes,
 )
 from .model import GphmmModel
-
-from ..core.basics import Array, InputError
-from ..core.genome import SEX_CHROMOSOMES, chromosome_bounds, first_rows, run_bounds
-from ..core.waves import inflation, robust_sigma, running_mean
 
 # %% ../../nbs/gphmm/02_signal.ipynb #0bd80fcb
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ def _first_slopes(lrr: Array, covariates: Array, sigma: float) -> Array:
 # %% ../../nbs/gphmm/02_signal.ipynb #4db9ccca
 def _focal(lrr: Array, bounds: Array, sigma: float, kappa: float, block: int) -> Array:
     wide = running_mean(lrr, bounds, 300)
-    wave_variance = sigma**2 * (kappa - 1) / block
+    wave_variance = sigma**2 * (kappa - 1) / block + 0.01**2
     focal = np.zeros(len(lrr), dtype=bool)
     for reach in (4, 20):
         focal |= np.abs(running_mean(lrr, bounds, reach) - wide) > 3.5 * np.sqrt(

@@ -10,14 +10,15 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+
+from ..core.basics import Array
+from .corrections import centre_trend
 from .em import run_em, state_prior
-from .emissions import Estimate, first_estimate
+from .emissions import BAF_CENTRE, Estimate, first_estimate
 from .levels import Levels
 from .model import GphmmModel, Params, allele_states, expected_lrr
 from .search import Start
 from .signal import Signal
-
-from ..core.basics import Array
 
 # %% ../../nbs/gphmm/08_starts.ipynb #6c4e7b96
 GRID = [(w, o) for w in (0.0, 0.2) for o in (-0.6, -0.3, 0.0)] + [
@@ -46,7 +47,7 @@ def grid_start(
             tolerance=3e-3,
         )
         total = run.estimate.total[run.posterior.state]
-        score = run.posterior.log_likelihood / len(total) - 0.03 * np.abs(total - 2).mean()
+        score = run.posterior.log_likelihood / len(total) - 0.06 * np.abs(total - 2).mean()
         estimates.append(run.estimate)
         rows.append((1 - run.estimate.params.w, total.mean(), score * len(total)))
     solutions = pd.DataFrame(rows, columns=["purity", "ploidy", "evidence"]).sort_values(
@@ -83,7 +84,8 @@ def informed_start(signal: Signal, model: GphmmModel, levels: Levels, start: Sta
     for level in start.off_lattice if model.extra_states else []:
         if len(copies) < most and np.abs(copies - level).sum(axis=1).min() > max(0.25, 0.08 * level.sum()):
             copies = np.vstack([copies, level + 1e-6])
-    used = (copies[:, None, :] == start.shares[:, :2]).all(axis=2) @ start.shares[:, 2]
+    members = (copies[:, None, :] == start.genotypes).all(axis=2) * levels.share
+    used = members.sum(axis=1)
     ploidy = used @ copies.sum(axis=1) / used.sum() if used.any() else 2.0
     params = replace(
         start.params,
@@ -93,6 +95,9 @@ def informed_start(signal: Signal, model: GphmmModel, levels: Levels, start: Sta
     )
     if not model.free_response:
         params = replace(params, response=Params().response)
-    return first_estimate(
-        model, params, copies, signal.slopes, used + 0.1 * state_prior(copies, ploidy), levels.centre
+    estimate = first_estimate(model, params, copies, signal.slopes, used + 0.1 * state_prior(copies, ploidy))
+    trend = centre_trend(
+        levels.lrr, levels.centre, levels.share * (0.51 - levels.split) ** 2, estimate.lrr_means
     )
+    estimate.corrections[BAF_CENTRE] = (members @ levels.centre + 0.002 * trend) / (used + 0.002)
+    return estimate

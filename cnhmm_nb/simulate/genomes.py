@@ -8,6 +8,7 @@ __all__ = ['KARYOTYPES', 'probe_layout', 'smooth_noise', 'random_stretch', 'Pers
 
 # %% ../../nbs/simulate/00_genomes.ipynb #31bd64c8
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -170,7 +171,7 @@ def simulate_karyotype(
         loss_share=0.6,
     )
     if karyotype == "triploid":
-        for first, stop in zip(bounds[:-1], bounds[1:], strict=True):
+        for first, stop in pairwise(bounds):
             copies[rng.integers(2), first:stop] *= 1 + (rng.random() < 0.85)
     if karyotype != "diploid":
         copies = evolve(

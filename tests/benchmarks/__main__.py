@@ -1,0 +1,14 @@
+"""`python -m tests.benchmarks [NAME...]` runs benchmarks and saves their tables in `data/benchmarks/`."""
+
+import sys
+from importlib import import_module
+
+from tests.notebooks import ROOT
+
+BENCHMARKS = ("peer_speed", "scaling", "gphmm_accuracy", "hmmcna_accuracy", "patients", "ascat_accuracy")
+
+if __name__ == "__main__":
+    for benchmark in sys.argv[1:] or BENCHMARKS:
+        for name, table in import_module(f"tests.benchmarks.{benchmark}").run():
+            table.to_csv(ROOT / "data" / "benchmarks" / f"{name}.csv", index=False, float_format="%.5g")
+            print(f"{name}\n{table.tail(40).to_string(index=False)}\n", flush=True)
