@@ -9,6 +9,7 @@ __all__ = ['viterbi', 'viterbi_jumps', 'Chain', 'Posterior', 'forward_backward']
 from dataclasses import dataclass
 
 import numpy as np
+
 from .basics import Array, kernel
 
 # %% ../../nbs/core/07_chains.ipynb #d8b67f93
@@ -48,6 +49,7 @@ def viterbi_jumps(
     table: Array,  # rows of state costs
     rows: Array,  # each probe's row
     prices: Array,  # of changing state just before each probe
+    landing: Array,  # an extra price for changing into each state
 ) -> Array:
     """The cheapest path of a chain that stays for free or jumps at a price."""
     n_probes, n_states = len(rows), table.shape[1]
@@ -57,8 +59,8 @@ def viterbi_jumps(
     for t in range(n_probes):
         by_jump, lowest, row = lowest + prices[t], np.inf, rows[t]
         for k in range(n_states):
-            jumped[t, k] = by_jump < best[k]
-            best[k] = min(best[k], by_jump) + table[row, k]
+            jumped[t, k] = by_jump + landing[k] < best[k]
+            best[k] = min(best[k], by_jump + landing[k]) + table[row, k]
             if best[k] < lowest:
                 lowest, leader[t] = best[k], k
     for t in range(n_probes - 1, 0, -1):

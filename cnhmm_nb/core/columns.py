@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+
 from .basics import Array, InputError
 
 # %% ../../nbs/core/02_columns.ipynb #2bce34d3
@@ -89,18 +90,22 @@ def _parse(text: pa.Array, column: str, whole: bool) -> Array:
         raise NotANumber(column, text[pc.index(valid, False).as_py()].as_py()) from None
 
 
-def as_numbers(values: pd.Series, *, whole: bool = False) -> Array:
+def as_numbers(values: pd.Series | pa.Array, *, whole: bool = False, name: str = "") -> Array:
     """A column as floats, with NaN for what is missing or infinite. `whole` marks positions."""
-    if pd.api.types.is_numeric_dtype(values):
+    if isinstance(values, pd.Series) and pd.api.types.is_numeric_dtype(values):
         numbers = values.to_numpy(dtype=float, na_value=np.nan)
     else:
-        text = pa.array(values.astype("str"))
+        text, name = (
+            (pa.array(values.astype("str")), str(values.name))
+            if isinstance(values, pd.Series)
+            else (values, name)
+        )
         try:
             numbers = np.asarray(pc.cast(text, pa.float64()))
-            is_plain = not (whole and (numbers % 1 > 0).any())
+            is_plain = not (whole and (numbers > np.floor(numbers)).any())
         except pa.ArrowInvalid:
             is_plain = False
         if not is_plain:
-            numbers = _parse(text, str(values.name), whole)
+            numbers = _parse(text, name, whole)
     infinite = np.isinf(numbers)
     return np.where(infinite, np.nan, numbers) if infinite.any() else numbers

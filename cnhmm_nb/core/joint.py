@@ -162,8 +162,8 @@ def refine_samples(
         [int], tuple[Array, Array]
     ],  # given a sample, its table of state costs and each probe's row
     bounds: Array,  # of the chromosomes
-    private: float,  # the price of a change that no other sample makes
-    normal: Array,  # each sample's normal state
+    jump: float,  # as for `decode_joint`
+    entry: Array,
 ) -> None:
     """Decode each sample again, given where the others change state."""
     n_probes, n_samples = states.shape
@@ -174,10 +174,19 @@ def refine_samples(
     for i in range(n_samples):
         sharing[changes[i]] -= 1
         shared = np.flatnonzero(sharing)
-        prices = np.full(n_probes + len(bounds), private)
-        prices[slot[shared]] = np.minimum(3 + np.log(n_samples / sharing[shared]), private)
+        normal, least = entry[i].argmin(), np.partition(entry[i], 1)[1]
+        prices = np.full(n_probes + len(bounds), jump + least)
+        prices[slot[changes[i]]] = prices[slot[bounds[:-1]]] = prices[slot[bounds[1:] - 1] + 1] = (
+            jump + least / 2
+        )
+        prices[slot[shared]] = np.minimum(3 + np.log(n_samples / sharing[shared]), jump + least / 2)
         table, rows = costs(i)
-        table = np.vstack([table, np.where(np.arange(table.shape[1]) == normal[i], 0, _BARRED)])
-        path = viterbi_jumps(table, np.insert(rows.astype(np.int64), bounds, len(table) - 1), prices)[slot]
+        table = np.vstack([table, np.where(np.arange(table.shape[1]) == normal, 0, _BARRED)])
+        path = viterbi_jumps(
+            table,
+            np.insert(rows.astype(np.int64), bounds, len(table) - 1),
+            prices,
+            np.maximum(entry[i] - least, 0),
+        )[slot]
         states[:, i] = path
         sharing[np.flatnonzero(np.diff(path)) + 1] += 1

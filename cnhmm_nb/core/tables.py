@@ -23,9 +23,13 @@ MAX_VALUES = 500_000_000
 PLACE = ("chrom", "pos", "probe")
 
 
-def check_size(n_probes: int, n_samples: int = 1) -> None:
-    """Refuse a table beyond the stated limits."""
-    if n_probes > MAX_PROBES or n_samples > MAX_SAMPLES or n_probes * n_samples > MAX_VALUES:
+def check_size(n_probes: int, n_samples: int = 1, *, one_at_a_time: bool = False) -> None:
+    """Refuse a table beyond the stated limits. The limit on values is for samples that are in memory together."""
+    if (
+        n_probes > MAX_PROBES
+        or n_samples > MAX_SAMPLES
+        or (n_probes * n_samples > MAX_VALUES and not one_at_a_time)
+    ):
         raise InputError(
             f"{n_probes:,} probes by {n_samples:,} samples is beyond the limit of {MAX_PROBES:,} probes, "
             f"{MAX_SAMPLES:,} samples and {MAX_VALUES:,} values. Split the samples, or thin the probes."

@@ -13,10 +13,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from ..core.basics import Array, InputError
-from ..core.genome import chromosome_bounds, in_region, spans
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+
+from ..core.basics import Array, InputError
+from ..core.genome import chromosome_bounds, in_region, spans
 
 # %% ../../nbs/figures/00_style.ipynb #888ea8ab
 BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, GREY = (
@@ -31,8 +32,8 @@ BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, GREY = (
 PALETTE = [BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, GREY]
 
 
-def png(figure: Figure, dpi: int = 110) -> bytes:
-    """A figure as a small PNG, with a palette of 128 colours."""
+def png(figure: Figure, dpi: int = 110, colours: int = 256) -> bytes:
+    """A figure as a small PNG, with a limited palette."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from PIL import Image
 
@@ -40,7 +41,11 @@ def png(figure: Figure, dpi: int = 110) -> bytes:
     pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
     image = Image.frombytes("RGBA", size, pixels).convert("RGB")
     buffer = BytesIO()
-    image.quantize(128, method=Image.Quantize.FASTOCTREE).save(buffer, format="png")
+    image = image.quantize(colours, method=Image.Quantize.FASTOCTREE)
+    image.putpalette(
+        [255 if value > 250 else value for value in image.getpalette() or []]
+    )  # keep white white
+    image.save(buffer, format="png")
     return buffer.getvalue()
 
 

@@ -100,7 +100,7 @@ def probe_columns(
     }
     return {
         **columns,
-        "loh": np.repeat(segments["loh"].to_numpy(), segments["n_probes"]),
+        **{name: np.repeat(segments[name].to_numpy(), segments["n_probes"]) for name in ("loh", "subclonal")},
         "b_copies": b_allele_copies(signal, estimate, posterior, columns["minor_cn"], columns["major_cn"]),
         "posterior": posterior.probability,
         "p_loh": np.minimum(posterior.expected[:, LOH], 1),

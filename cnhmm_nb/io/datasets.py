@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+
 from ..core.basics import InputError
 from ..core.genome import chromosome_name
 from ..core.settings import shipped
