@@ -1,12 +1,23 @@
 """Find and execute the notebooks. `python -m tests.notebooks [PATH...]` stores the outputs of a full run."""
 
+import multiprocessing
 import os
 import sys
-import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = sorted(path for path in (ROOT / "nbs").rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts)
+_LIBRARIES = [
+    "execnb.shell",
+    "nbdev.clean",
+    "numba",
+    "pandas",
+    "scipy.special",
+    "matplotlib.figure",
+    "matplotlib.pyplot",
+]
 
 
 def printed_text(notebook):
@@ -15,8 +26,10 @@ def printed_text(notebook):
     return "".join("".join(output.get("text", "")) for output in outputs)
 
 
-def execute(path, *, save=False):
+def execute(path, save=False):
     """Run one notebook in this process, which it leaves unfit for another, and return what it printed."""
+    import loky
+    import pooch
     from execnb.shell import CaptureShell
     from fastcore.nbio import read_nb, write_nb
     from nbdev.clean import clean_nb
@@ -24,15 +37,33 @@ def execute(path, *, save=False):
     path = Path(path).resolve()
     notebook = read_nb(path)
     os.chdir(path.parent)
-    # numba must not find kernels that it cached from older versions of these cells
-    with tempfile.TemporaryDirectory() as cells:
-        os.environ["XDG_CACHE_HOME"] = cells
+    os.environ.setdefault("CNHMM_DATA", str(pooch.os_cache("cnhmm_nb")))
+    with TemporaryDirectory() as cache:
+        os.environ["XDG_CACHE_HOME"] = cache  # numba must not find kernels from older versions of these cells
         shell = CaptureShell(path)
         try:
             shell.run_all(notebook, exc_stop=True)
         except Exception:
             raise RuntimeError(shell.prettytb(fname=path)) from None
+        finally:
+            loky.get_reusable_executor().shutdown()
     if save:
-        clean_nb(notebook, allowed_out_metadata_keys=["image/png"])
+        clean_nb(notebook, allowed_cell_metadata_keys=["jupyter"])
         write_nb(notebook, path)
     return printed_text(notebook)
+
+
+def execute_apart(path, save=False):
+    """Run one notebook in a new process, forked from one that has the slow libraries loaded."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(_LIBRARIES)
+    with ProcessPoolExecutor(1, context) as process:
+        return process.submit(execute, path, save).result()
+
+
+if __name__ == "__main__":
+    os.environ.pop("CNHMM_QUICK", None)
+    with TemporaryDirectory() as os.environ["CNHMM_RESULTS"]:
+        for notebook in sys.argv[1:] or NOTEBOOKS:
+            print(notebook, flush=True)
+            execute_apart(notebook, save=True)

@@ -9,11 +9,11 @@ __all__ = ['plot']
 from functools import singledispatch
 
 import pandas as pd
-from .arrays import plot_array, plot_fit
-from .trees import plot_joint, plot_tree
 from matplotlib.figure import Figure
 
 from ..core.tables import tidy_probes
+from .arrays import plot_array, plot_fit
+from .trees import plot_joint, plot_tree
 from ..gphmm.result import GphmmFit
 from ..hmmcna.fit import JointFit
 from ..phylo.tree import Tree
@@ -33,4 +33,8 @@ def plot(
 plot.register(GphmmFit, plot_fit)
 plot.register(JointFit, plot_joint)
 plot.register(Tree, plot_tree)
-plot.register(pd.DataFrame, lambda probes, region=None: plot_array(tidy_probes(probes), region));
+
+
+@plot.register
+def _plot_probes(probes: pd.DataFrame, region: str | None = None) -> Figure:
+    return plot_array(tidy_probes(probes), region)

@@ -141,7 +141,7 @@ def _flags(fit: GphmmFit, flat: bool, sex_is_certain: bool, given_ploidy: float 
     others, params = fit.solutions.iloc[1:], fit.params
     raised = {
         FLAT: flat,
-        "close call": (others["evidence"] > -3).any(),
+        "close call": (others["evidence"] > np.where(others["relation"] == "halved", -6, -3)).any(),
         "doubling not excluded": (others["relation"] == "doubled").any() and not fit.qc["doubled"],
         "low purity": fit.purity < 0.15,
         "noisy LRR": params.sigma_l > 0.35,

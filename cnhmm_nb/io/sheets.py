@@ -72,6 +72,13 @@ class Sheet:
     def batches(self, columns: dict[str, int]) -> Iterator[pa.RecordBatch]:
         """The text of some columns, under new names, a few megabytes at a time."""
         ragged: list[Any] = []
+        for role in columns.keys() & {"chrom", "pos", "lrr", "baf"}:
+            if [header.casefold() for header in self.headers].count(
+                self.headers[columns[role]].casefold()
+            ) > 1:
+                raise InputError(
+                    f"Two columns are headed {self.headers[columns[role]]!r}. Remove or rename one."
+                )
 
         def on_ragged(row: Any) -> str:
             if row.text.strip(self.delimiter + ' \t"\x1a')[:1] in ("", "#", "!"):

@@ -25,7 +25,9 @@ class Characters:
     @property
     def table(self) -> pd.DataFrame:
         """The events, followed by a column for each sample."""
-        return self.events.join(self.matrix, rsuffix=" (sample)")
+        return self.events.join(
+            self.matrix.rename(columns={name: f"{name} (sample)" for name in self.events})
+        )
 
     def __repr__(self) -> str:
         return f"Characters: {self.matrix.shape[0]} events in {self.matrix.shape[1]} samples"

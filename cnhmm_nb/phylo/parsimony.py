@@ -204,11 +204,8 @@ def search_tree(matrix: Array, *, thorough: bool = True) -> tuple[Array, bool]:
     sets, best_tree = pack(matrix), _one_sample(n_tips)
     best = climb(best_tree, sets, np.arange(2, n_tips))
     tree, rng, stale, none = best_tree.copy(), np.random.default_rng(0), 0, np.arange(0)
-    while (
-        thorough
-        and best > len(matrix)
-        and stale < (3 if n_tips <= EXACT_SAMPLES + 1 else 25 if n_tips < 200 else 3)
-    ):
+    patience = 3 if n_tips <= EXACT_SAMPLES + 1 else np.clip(2e7 / (n_tips**2 * (sets.shape[3] + 4)), 3, 400)
+    while thorough and best > len(matrix) and stale < patience:
         climb(tree, pack(matrix[rng.integers(len(matrix), size=len(matrix))]), none)
         score, stale = climb(tree, sets, none), stale + 1
         if score < best:

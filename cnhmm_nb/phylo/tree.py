@@ -6,17 +6,18 @@
 __all__ = ['Clade', 'ROOT', 'MAX_TREE_SAMPLES', 'parsimony_clades', 'clade_lengths', 'branch_score', 'Tree', 'HasCharacters',
            'build_tree']
 
-# %% ../../nbs/phylo/02_tree.ipynb #537cc412
+# %% ../../nbs/phylo/02_tree.ipynb #0036a91c
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 import pandas as pd
-from .characters import Characters
-from .parsimony import search_tree
 
 from ..core.basics import Array, InputError
+from .characters import Characters
+from .parsimony import search_tree
 
 if TYPE_CHECKING:
     import dendropy
@@ -105,26 +106,28 @@ class Tree:
         )
 
     def as_dendropy(self) -> "dendropy.Tree":
-        """The tree as a DendroPy object. Inner nodes are labelled with their support, if it was measured."""
+        """The tree as a DendroPy object."""
         import dendropy
 
-        tree = dendropy.Tree(is_rooted=True)
-        made = {ROOT: tree.seed_node}
-        tree.seed_node.new_child(taxon=tree.taxon_namespace.new_taxon(ROOT), edge_length=0)
-        for name, node in self.nodes.iloc[1:].iterrows():
-            made[str(name)] = child = made[node["parent"]].new_child(edge_length=node["length"])
-            if node["observed"]:
-                child.taxon = tree.taxon_namespace.new_taxon(name)
-            elif not np.isnan(node["support"]):
-                child.label = f"{100 * node['support']:.0f}"
-        return tree
+        return dendropy.Tree.get(data=self.newick, schema="newick", rooting="force-rooted")
 
     @property
     def newick(self) -> str:
-        """The tree in Newick format."""
-        return str(
-            self.as_dendropy().as_string("newick", suppress_rooting=True, preserve_spaces=True).strip()
-        )
+        """The tree in Newick format. Inner nodes carry their support, if it was measured."""
+        # DendroPy's writer leaves names with = or a backslash unquoted, and then cannot read them back
+        texts: dict[str, list[str]] = {ROOT: []}
+        for name, node in self.nodes.iloc[:0:-1].iterrows():
+            label = (
+                str(name)
+                if re.fullmatch(r"[A-Za-z0-9.]+", str(name))
+                else "'" + str(name).replace("'", "''") + "'"
+            )
+            if not node["observed"]:
+                label = f"({','.join(texts[str(name)])})" + (
+                    "" if np.isnan(node["support"]) else f"{100 * node['support']:.0f}"
+                )
+            texts.setdefault(node["parent"], []).insert(0, f"{label}:{node['length']}")
+        return f"({','.join([f'{ROOT}:0', *texts[ROOT]])});"
 
     @property
     def nexus(self) -> str:
@@ -136,7 +139,7 @@ class Tree:
         if len(self.states):
             data.add(dendropy.StandardCharacterMatrix.from_dict(rows, taxon_namespace=tree.taxon_namespace))
         data.add(dendropy.TreeList([tree], taxon_namespace=tree.taxon_namespace))
-        return str(data.as_string("nexus", preserve_spaces=True))
+        return str(data.as_string("nexus", preserve_spaces=True, translate_tree_taxa=True))
 
     def __repr__(self) -> str:
         changes, quality = self.changes, "proven best" if self.exact else "best found"

@@ -12,7 +12,12 @@ def _score(probes, normal, truth):
     for method, paired in {"ASCAT": False, "ASCAT with normal": True}.items():
         calls, summary = peers.ascat(probes, normal, paired=paired)
         ploidy = calls[~probes["chrom"].isin(["X", "Y"])].sum(axis=1, skipna=False).mean()
-        yield {"method": method, "both": score_alleles(calls, truth)["both"], "purity": summary["purity"], "ploidy": ploidy}
+        yield {
+            "method": method,
+            "both": score_alleles(calls, truth)["both"],
+            "purity": summary["purity"],
+            "ploidy": ploidy,
+        }
 
 
 def run():

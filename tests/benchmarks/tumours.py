@@ -19,7 +19,9 @@ def draw_tumour(seed, sizes=(300_000, 300_000, 370_000, 610_000, 610_000, 1_000_
     about = {"seed": seed, "karyotype": karyotype, "n_probes": n_probes}
     if seed % 3 == 0:
         half = "second" if seed in SCORING_SEEDS else "first"
-        array = splice_array(n_probes, fraction=float(rng.choice(FRACTIONS)), karyotype=karyotype, half=half, seed=seed)
+        array = splice_array(
+            n_probes, fraction=float(rng.choice(FRACTIONS)), karyotype=karyotype, half=half, seed=seed
+        )
         return array, {**about, "kind": "spliced"}
     noise = rng.uniform(0.7, 1.5)
     platform = replace(

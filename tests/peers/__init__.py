@@ -13,7 +13,12 @@ import pandas as pd
 from cnhmm_nb.core.tables import sample_names
 
 # The share of heterozygous SNPs that each of ASCAT's presets expects
-ASCAT_PRESETS = {"Illumina109k": 0.35, "Illumina610k": 0.295, "IlluminaCytoSNP": 0.28, "IlluminaCytoSNP850k": 0.23}
+ASCAT_PRESETS = {
+    "Illumina109k": 0.35,
+    "Illumina610k": 0.295,
+    "IlluminaCytoSNP": 0.28,
+    "IlluminaCytoSNP850k": 0.23,
+}
 
 
 @cache
@@ -47,7 +52,9 @@ def ascat(probes, normal, *, paired=False):
         summary = _run_r("ascat.R", folder, preset, "XY" if (probes["chrom"] == "Y").any() else "XX")
         if not np.isnan(summary["purity"]):
             for segment in pd.read_csv(Path(folder, "segments.csv")).itertuples():
-                inside = (probes["chrom"] == str(segment.chr)) & probes["pos"].between(segment.startpos, segment.endpos)
+                inside = (probes["chrom"] == str(segment.chr)) & probes["pos"].between(
+                    segment.startpos, segment.endpos
+                )
                 calls[inside] = sorted((segment.nMinor, segment.nMajor))
     return calls, summary
 
@@ -75,5 +82,7 @@ def treedist(first, second):
     """PHYLIP's branch score distance between two Newick trees."""
     with TemporaryDirectory() as folder:
         Path(folder, "intree").write_text(f"{first}\n{second}\n")
-        subprocess.run(["phylip", "treedist"], input="Y\n", cwd=folder, capture_output=True, text=True, check=True)
+        subprocess.run(
+            ["phylip", "treedist"], input="Y\n", cwd=folder, capture_output=True, text=True, check=True
+        )
         return float(Path(folder, "outfile").read_text().split()[-1])
