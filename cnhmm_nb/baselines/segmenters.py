@@ -92,12 +92,21 @@ def cghseg_calls(profiles: Array, bounds: Array, n_classes: int = 4) -> Array:
     known = ~np.isnan(values)
     prices = np.tile(np.where(first_rows(bounds), 0, np.log(profiles.shape[1])), len(profiles))
     levels = np.nanmedian(values) + np.r_[-0.6, np.arange(n_classes - 1)]
+    spreads = np.hypot(sigma, 0.4 * np.maximum(levels, 0))
     for _ in range(4):
-        costs = np.where(known[:, None], 0.5 * ((values[:, None] - levels) / sigma) ** 2, 0)
+        costs = np.where(
+            known[:, None], 0.5 * ((values[:, None] - levels) / spreads) ** 2 + np.log(spreads), 0
+        )
         classes = viterbi_jumps(costs, np.arange(len(values)), prices, np.zeros(n_classes))
-        sizes = np.bincount(classes[known], minlength=n_classes)
-        levels = (np.bincount(classes[known], values[known], n_classes) + levels) / (sizes + 1)
-        sigma = max(float(np.std(values[known] - levels[classes[known]])), 0.02)
+        members, sizes = classes[known], np.bincount(classes[known], minlength=n_classes)
+        levels = (np.bincount(members, values[known], n_classes) + levels) / (sizes + 1)
+        spreads = np.maximum(
+            np.sqrt(
+                (np.bincount(members, (values[known] - levels[members]) ** 2, n_classes) + spreads**2)
+                / (sizes + 1)
+            ),
+            sigma,
+        )
     return (levels > GAIN_THRESHOLD).astype(np.int8)[classes].reshape(profiles.shape).T
 
 # %% ../../nbs/baselines/00_segmenters.ipynb #b0e9b81c

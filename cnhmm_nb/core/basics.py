@@ -27,7 +27,10 @@ class InputError(ValueError):
 def kernel(function: Function) -> Function:
     """Compile a function over arrays to machine code that releases the interpreter lock."""
     reorder = {"reassoc", "contract", "arcp", "nsz"}
-    return cast(Function, njit(cache=True, nogil=True, fastmath=reorder, error_model="numpy")(function))
+    return cast(
+        Function,
+        njit(cache=True, nogil=True, fastmath=reorder, error_model="numpy", forceinline=True)(function),
+    )
 
 # %% ../../nbs/core/00_basics.ipynb #8091afb5
 def provenance(**options: object) -> dict[str, object]:

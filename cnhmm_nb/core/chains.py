@@ -96,7 +96,7 @@ def _forward(
     left: Array,
     right: Array,
     rows: Array,
-    target: Array,
+    target: tuple[float, ...],
     moves: Array,
     restart: Array,
     alpha: Array,
@@ -104,21 +104,22 @@ def _forward(
 ) -> None:
     """Fill `alpha` and `scale` for one chain. Row t + 1 of `alpha` belongs to probe t."""
     n_states = len(target)
-    moved = np.empty(n_states)
+    moved, landing = np.empty(n_states), np.array(target)
     for t in range(len(rows)):
         for k in range(n_states):
-            moved[k] = 0.0 if len(moves) else alpha[t, k]
-        for j in range(len(moves)):
-            if alpha[t, j] > 1e-30:
-                for k in range(n_states):
-                    moved[k] += alpha[t, j] * moves[j, k]
+            moved[k] = alpha[t, k]
+        for k in range(n_states if len(moves) else 0):
+            total = 0.0
+            for j in range(n_states):
+                total += alpha[t, j] * moves[j, k]
+            moved[k] = total
         total, r, a, b = 0.0, restart[t], rows[t, 0], rows[t, 1]
         for k in range(n_states):
-            moved[k] = ((1 - r) * moved[k] + r * target[k]) * left[a, k] * right[b, k]
+            moved[k] = ((1 - r) * moved[k] + r * landing[k]) * left[a, k] * right[b, k]
             total += moved[k]
-        scale[t] = total
+        scale[t], shrink = total, 1 / total
         for k in range(n_states):
-            alpha[t + 1, k] = moved[k] * (1 / total)
+            alpha[t + 1, k] = moved[k] * shrink
 
 # %% ../../nbs/core/07_chains.ipynb #1be1b189
 @kernel
@@ -126,7 +127,7 @@ def _backward(
     left: Array,
     right: Array,
     rows: Array,
-    target: Array,
+    target: tuple[float, ...],
     moves: Array,
     restart: Array,
     alpha: Array,
@@ -134,32 +135,36 @@ def _backward(
     arrivals: Array,
     moved: Array,
 ) -> None:
-    """Overwrite `alpha` with the posteriors of one chain, and add up its restarts and moves."""
+    """Overwrite `alpha` with the posteriors of one chain. Add up its restarts and moves, but for their factors π and A."""
     n_states = len(target)
-    beta, ahead = np.ones(n_states), np.empty(n_states)
+    beta, ahead, landing, into = np.ones(n_states), np.empty(n_states), np.array(target), moves.T.copy()
     for t in range(len(rows) - 1, -1, -1):
         restarted, r, a, b, shrink = 0.0, restart[t], rows[t, 0], rows[t, 1], 1 / scale[t]
         for k in range(n_states):
             alpha[t + 1, k] *= beta[k]
-            ahead[k] = left[a, k] * right[b, k] * beta[k] * shrink
-            arrivals[k] += r * target[k] * ahead[k]
-            restarted += r * target[k] * ahead[k]
         for k in range(n_states):
+            ahead[k] = left[a, k] * right[b, k] * beta[k] * shrink
+            restarted += r * landing[k] * ahead[k]
+        for k in range(n_states):
+            arrivals[k] += r * ahead[k]
             beta[k] = (1 - r) * ahead[k] + restarted
-        for j in range(len(moves)):
+        for j in range(n_states if len(moves) else 0):
             total = 0.0
             for k in range(n_states):
-                total += moves[j, k] * ahead[k]
+                total += ahead[k] * into[k, j]
             beta[j] = (1 - r) * total + restarted
-            if alpha[t, j] * beta[j] > 1e-12:
+        for j in range(len(moves)):
+            leaving = (1 - r) * alpha[t, j]
+            if leaving * beta[j] > 1e-9:
                 for k in range(n_states):
-                    moved[j, k] += (1 - r) * alpha[t, j] * moves[j, k] * ahead[k]
+                    moved[j, k] += leaving * ahead[k]
 
 # %% ../../nbs/core/07_chains.ipynb #dab4f9be
 @kernel
 def _summarise(
     gamma: Array,
     rows: Array,
+    target: tuple[float, ...],
     features: Array,
     n_called: int,
     left: Array,
@@ -168,18 +173,21 @@ def _summarise(
     probability: Array,
     expected: Array,
 ) -> None:
+    n_states, choice = len(target), 0
     for t in range(len(rows)):
-        highest = -1.0
-        for k in range(gamma.shape[1]):
-            weight = gamma[t, k]
-            if weight > highest and k < n_called:
-                highest, state[t] = weight, k
-            if weight > 1e-9:
-                left[rows[t, 0], k] += weight
-                right[rows[t, 1], k] += weight
-                for f in range(features.shape[1]):
-                    expected[t, f] += weight * features[k, f]
-        probability[t] = min(highest, 1.0)
+        if gamma[t, choice] < 0.5:
+            for k in range(n_called):
+                choice = k if gamma[t, k] > gamma[t, choice] else choice
+        state[t], probability[t], a, b = choice, min(gamma[t, choice], 1.0), rows[t, 0], rows[t, 1]
+        for k in range(n_states):
+            left[a, k] += gamma[t, k]
+        for k in range(n_states):
+            right[b, k] += gamma[t, k]
+        for f in range(len(features)):
+            total = 0.0
+            for k in range(n_states):
+                total += gamma[t, k] * features[f, k]
+            expected[t, f] = total
 
 
 def forward_backward(
@@ -190,26 +198,48 @@ def forward_backward(
     n_called: int | None = None,  # only the first states may be reported as the most probable
 ) -> Posterior:
     """One forward-backward pass over every chain."""
-    n_probes, n_states = len(rows), len(chain.target)
+    n_probes, n = len(rows), len(chain.target)
+    width = 16 if n <= 16 else 32 if n <= 32 else max(n, 48)
+
+    def widened(table: Array, n_rows: int | None = None) -> Array:
+        wide = np.zeros((len(table) if n_rows is None else n_rows, width))
+        wide[: len(table), :n] = table
+        return wide
+
+    left, right, by_state = widened(tables[0]), widened(tables[1]), widened(features.T)
+    target, moves = (
+        tuple(widened(chain.target[None])[0]),
+        widened(chain.moves, width if len(chain.moves) else 0),
+    )
     bounds = np.append(np.flatnonzero(chain.restart == 1), n_probes)
-    alpha = np.zeros((np.diff(bounds).max() + 1, n_states))
+    alpha, expected = np.zeros((np.diff(bounds).max() + 1, width)), np.empty((n_probes, len(by_state)))
     scale, probability, state = np.empty(n_probes), np.empty(n_probes), np.empty(n_probes, dtype=np.int16)
-    expected, features = np.zeros((n_probes, features.shape[1])), np.ascontiguousarray(features, dtype=float)
-    left, right = map(np.ascontiguousarray, tables)
-    counts = np.zeros_like(left), np.zeros_like(right)
-    arrivals, moved = np.zeros(n_states), np.zeros_like(chain.moves)
+    counts, arrivals, moved = (
+        (np.zeros_like(left), np.zeros_like(right)),
+        np.zeros(width),
+        np.zeros_like(moves),
+    )
     for part in map(slice, bounds[:-1], bounds[1:]):
-        shared = left, right, rows[part], chain.target, chain.moves, chain.restart[part], alpha, scale[part]
+        shared = left, right, rows[part], target, moves, chain.restart[part], alpha, scale[part]
         _forward(*shared)
         _backward(*shared, arrivals, moved)
         _summarise(
             alpha[1:],
             rows[part],
-            features,
-            n_called or n_states,
+            target,
+            by_state,
+            n_called or n,
             *counts,
             state[part],
             probability[part],
             expected[part],
         )
-    return Posterior(float(np.log(scale).sum()), state, probability, expected, counts, arrivals, moved)
+    return Posterior(
+        float(np.log(scale).sum()),
+        state,
+        probability,
+        expected,
+        (counts[0][:, :n], counts[1][:, :n]),
+        arrivals[:n] * chain.target,
+        moved[:n, :n] * chain.moves,
+    )

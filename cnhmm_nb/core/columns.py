@@ -101,7 +101,10 @@ def as_numbers(values: pd.Series | pa.Array, *, whole: bool = False, name: str =
             else (values, name)
         )
         try:
-            numbers = np.asarray(pc.cast(text, pa.float64()))
+            missing = pc.or_(pc.equal(text, ""), pc.equal(text, "NA"))
+            numbers = np.asarray(
+                pc.cast(pc.if_else(missing, None, text) if pc.any(missing).as_py() else text, pa.float64())
+            )
             is_plain = not (whole and (numbers > np.floor(numbers)).any())
         except pa.ArrowInvalid:
             is_plain = False

@@ -12,6 +12,7 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
+
 from .basics import Array, InputError
 
 # %% ../../nbs/core/01_genome.ipynb #86b324d7
@@ -22,7 +23,7 @@ def run_bounds(*columns: Array) -> Array:
     edge[[0, -1]] = True
     for column in columns:
         changed = column[1:] != column[:-1]
-        edge[1:-1] |= changed if changed.ndim == 1 else changed.any(axis=1)
+        edge[1 + np.flatnonzero(changed) // (changed.size // max(n_rows - 1, 1) or 1)] = True
     return np.flatnonzero(edge)
 
 # %% ../../nbs/core/01_genome.ipynb #a242bc72
@@ -50,6 +51,8 @@ def block_bounds(bounds: Array, size: int) -> Array:
 def run_means(values: Array, bounds: Array) -> Array:
     """The mean of each run, over its values that are not NaN."""
     known = ~np.isnan(values)
+    if known.all():
+        return np.asarray(np.add.reduceat(values, bounds[:-1]) / np.diff(bounds))
     totals = np.add.reduceat(np.where(known, values, 0.0), bounds[:-1])
     with np.errstate(invalid="ignore"):
         return np.asarray(totals / np.add.reduceat(known, bounds[:-1], dtype=np.int32))

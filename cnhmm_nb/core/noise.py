@@ -8,9 +8,10 @@ __all__ = ['estimate_sigma', 'sigma_variances']
 # %% ../../nbs/core/05_noise.ipynb #7dc02aba
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
+
 from .basics import InputError
 from .tables import sample_names, tidy_ratios
-from numpy.typing import ArrayLike
 
 # %% ../../nbs/core/05_noise.ipynb #2fb0a052
 def estimate_sigma(
@@ -25,7 +26,8 @@ def estimate_sigma(
         raise InputError("Give one profile, or a matrix of probes by samples.")
     total, count = 0.0, 0
     for profile in np.atleast_2d(values.T):
-        steps = np.abs(np.diff(profile[np.isfinite(profile)]))
+        known = np.isfinite(profile)
+        steps = np.abs(np.diff(profile if known.all() else profile[known]))
         total, count = total + steps.sum(), count + len(steps)
     if not count:
         raise InputError("The noise cannot be estimated from fewer than two probes.")

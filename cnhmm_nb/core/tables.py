@@ -14,7 +14,7 @@ import pandas as pd
 
 from .basics import Array, InputError
 from .columns import MISSING, USUAL_NAMES, as_numbers, find_roles, plain
-from .genome import chromosome_name, genome_order
+from .genome import chromosome_name, genome_order, run_bounds
 
 # %% ../../nbs/core/03_tables.ipynb #053adf44
 MAX_PROBES = 20_000_000
@@ -61,13 +61,18 @@ _UNPLACED = {"XY": "pseudo-autosomal (XY)", "M": "mitochondrial", "MT": "mitocho
 
 def _chromosomes(labels: pd.Series) -> tuple[Array, list[str]]:
     """A code for each row, and the plain chromosome name of each code."""
-    codes, found = pd.factorize(labels, use_na_sentinel=False)
+    runs = run_bounds(
+        labels.cat.codes.to_numpy()
+        if isinstance(labels.dtype, pd.CategoricalDtype)
+        else labels.array.factorize()[0]
+    )
+    codes, found = pd.factorize(labels.iloc[runs[:-1]], use_na_sentinel=False)
     names = [
         "0" if pd.isna(label) or str(label).strip().lower() in MISSING else chromosome_name(label)
         for label in found
     ]
     sizes: Counter[str] = Counter()
-    for name, size in zip(names, np.bincount(codes), strict=True):
+    for name, size in zip(names, np.bincount(codes, np.diff(runs)), strict=True):
         sizes[name] += size
     highest = max((int(name) for name in names if name.isdecimal()), default=0)
     if (
@@ -76,13 +81,13 @@ def _chromosomes(labels: pd.Series) -> tuple[Array, list[str]]:
         and max(sizes["25"], sizes["26"]) < np.median([*sizes.values()]) / 2
     ):
         names = [_HUMAN_CODES.get(name, name) for name in names]
-    return codes, names
+    return np.repeat(codes, np.diff(runs)), names
 
 
 def _positions(column: pd.Series) -> Array:
     """Positions in base pairs, with NaN where there is none."""
     position = as_numbers(column, whole=True)
-    if (position != np.floor(position))[position < 1000].any():
+    if (position[position < 1000] % 1).any():
         raise InputError(f"column {column.name!r} holds fractions. Give positions in base pairs, not Mb.")
     if (position > 1e12).any():
         raise InputError(
@@ -136,10 +141,12 @@ def _in_genome_order(
         keep &= ~rows
     if not keep.any():
         raise InputError(f"No usable probe is left. Dropped: {dict(+dropped)}.")
-    kept_names = genome_order(name for name, n in zip(names, np.bincount(codes[keep]), strict=False) if n)
+    kept_names = genome_order(
+        names if keep.all() else (names[code] for code in np.flatnonzero(np.bincount(codes[keep])))
+    )
     rank = pd.Index(kept_names).get_indexer(pd.Index(names))[codes]
     columns = {
-        "chrom": pd.Categorical.from_codes(rank, pd.Index(kept_names)),
+        "chrom": pd.Categorical.from_codes(rank, pd.Index(kept_names), validate=False),
         "pos": np.where(keep, position, 0).astype(np.int64),
     }
     if "probe" in roles:
@@ -156,11 +163,11 @@ def _in_genome_order(
 # %% ../../nbs/core/03_tables.ipynb #c8e7e475
 def check_log_ratios(values: Array, column: str) -> None:
     """Refuse values that are plainly not log ratios."""
-    seen = values[:: max(len(values) // 20_000, 1)]
-    seen = seen[~np.isnan(seen)]
+    seen = values[:: max(len(values) // 3000, 1)]
+    seen = np.sort(seen[~np.isnan(seen)])
     if len(seen) < 20:
         return
-    low, quartile, middle, high = np.quantile(seen, [0.002, 0.25, 0.5, 0.9])
+    low, quartile, middle, high = seen[(len(seen) * np.array([0.002, 0.25, 0.5, 0.9])).astype(int)]
     if abs(middle) > 3 or high > 10 or (low >= 0 and quartile > 0.4):
         raise InputError(
             f"column {column!r} does not hold log ratios: its median is {middle:.3g} and its minimum {seen.min():.3g}. "

@@ -13,9 +13,13 @@ from .basics import Array, kernel
 # %% ../../nbs/core/06_waves.ipynb #d46d8efd
 def robust_sigma(values: Array) -> float:
     """The noise of one profile without missing values, from the median neighbouring difference."""
-    stride = max(len(values) // 20_000, 1)  # this many differences give σ to 1%
+    stride = max(len(values) // 10_000, 1)  # this many differences give σ to about 1%
     steps = np.abs(values[1::stride] - values[:-1:stride])
-    return float(np.median(steps) / (0.6745 * np.sqrt(2))) if len(steps) else 0.0
+    return (
+        float(np.partition(steps, len(steps) // 2)[len(steps) // 2] / (0.6745 * np.sqrt(2)))
+        if len(steps)
+        else 0.0
+    )
 
 # %% ../../nbs/core/06_waves.ipynb #afbc08ae
 def inflation(values: Array, sigma: float, block: int) -> float:

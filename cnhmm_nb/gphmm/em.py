@@ -84,7 +84,7 @@ def update_lrr(estimate: Estimate, posterior: Posterior, signal: Signal) -> Esti
             )
             params = replace(params, h=float(slopes[0]) if signal.has_gc else 0.0)
         if model.waves:
-            blocks = [block for block in (32, 128, 512) if block == 32 or len(left) > 100 * block]
+            blocks = [block for block in (32, 128, 256, 512) if block == 32 or len(left) > 100 * block]
             params = replace(
                 params, inflation=max(inflation(left, params.sigma_l, block) for block in blocks)
             )
@@ -149,6 +149,7 @@ def update_chain(estimate: Estimate, posterior: Posterior, signal: Signal) -> Es
         np.fill_diagonal(
             moves[:n], np.maximum(moves.diagonal(), leaving * (1 / estimate.model.most_leaving - 1))[:n]
         )
+        moves[n:] = estimate.moves[n:]
     jumps = posterior.arrivals.sum() - (len(signal.bounds) - 1)
     rate = float(np.clip((jumps + 1) / len(signal.pos), 1e-5, 5e-3))
     return replace(

@@ -100,7 +100,9 @@ def band_densities(estimate: Estimate, homozygous: Array) -> tuple[Array, Array]
         return normal_density(mirrored, 0.5 + split, sigma), normal_density(mirrored, 1.0, sigma)
     middle = 0.5 + band_shift(split, estimate.corrections[BAF_CENTRE])
     sigmas = sigma * np.exp(estimate.corrections[BAF_SPREAD])
-    both = blend_at_ends((band(middle - split, sigmas) + band(middle + split, sigmas)) / 2, split, homozygous)
+    both = blend_at_ends(
+        (band(middle - split, sigmas) + band(middle + split, sigmas)).T / 2, split, homozygous
+    ).T
     stray = STRAY + 0.9 * np.exp(-((estimate.average / 0.15) ** 2))
     return (1 - stray) * both / BAF_STEP + stray, (1 - stray) * homozygous[:, None] / BAF_STEP + stray
 
@@ -137,7 +139,9 @@ def first_estimate(
     moves = np.full((n, n), 1e-5)
     if not model.heavy_tails:
         target = np.append(target * (1 - 1e-4), 1e-4)
-        moves = np.block([[moves, np.full((n, 1), 1e-4)], [np.full((1, n), 0.5 / n), np.zeros((1, 1))]])
+        moves = np.block(
+            [[moves, np.full((n, 1), 1e-4)], [np.full((1, n), (1 - 1e-4) / n), np.zeros((1, 1))]]
+        )
     np.fill_diagonal(moves, 0)
     np.fill_diagonal(moves, 1 - moves.sum(axis=1))
     corrections = np.outer([0, 0, 0.5, 0], np.ones(n))

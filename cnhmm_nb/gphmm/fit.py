@@ -81,8 +81,10 @@ def _learn(
         estimate = informed_start(signal, model, levels, start)
     else:
         estimate, solutions = grid_start(signal, model, purity, ploidy)
+    sample = signal.sampled(model.em_probes) if model.em_probes else signal
+    run = run_em(estimate, sample, model.max_iterations, fix_w=flat or purity is not None)
     return (
-        run_em(estimate, signal, model.max_iterations, fix_w=flat or purity is not None),
+        run if sample is signal else replace(run, posterior=expectation(run.estimate, signal)),
         levels,
         flat,
         solutions,

@@ -19,7 +19,7 @@ from cnhmm_nb.gphmm.bands import (
     BAF_STEP,
     NO_BAF,
     STRAY,
-    band,
+    band_at_every_bin,
     band_shift,
     blend_at_ends,
     histograms,
@@ -35,16 +35,13 @@ def split_likelihoods(
 ) -> Array:
     """Equation 1, as histograms by band widths by middles by splits."""
     steps = np.arange(0, len(SPLITS), stride)
-    logs = np.empty((len(sigmas), len(centres), NO_BAF, len(steps)), dtype=np.float32)
-    for i, sigma in enumerate(sigmas):
-        bands = band(BAF_GRID, sigma)
-        for j, centre in enumerate(centres):
-            middle = NO_BAF // 2 + np.rint(band_shift(SPLITS[steps], centre) / BAF_STEP).astype(int)
-            both = blend_at_ends(
-                (bands[:, middle - steps] + bands[:, middle + steps]) / 2, SPLITS[steps], homozygous
-            )
-            logs[i, j] = chance * both + ((1 - chance) * homozygous[:, None] + STRAY * BAF_STEP)
-    return np.moveaxis(counts @ np.log(logs), 2, 0)
+    middle = NO_BAF // 2 + np.rint(band_shift(SPLITS[steps], centres[:, None]) / BAF_STEP).astype(int)
+    background, fits = ((1 - chance) * homozygous + STRAY * BAF_STEP).astype(np.float32), []
+    for sigma in sigmas:
+        bands = band_at_every_bin(sigma).astype(np.float32)
+        both = blend_at_ends((bands[middle - steps] + bands[middle + steps]) / 2, SPLITS[steps], homozygous)
+        fits.append(counts @ np.log(chance * both + background).reshape(-1, NO_BAF).T)
+    return np.stack(fits, axis=1).reshape(len(counts), len(sigmas), *middle.shape)
 
 
 def _band_shape(counts: Array, chance: float, homozygous: Array) -> tuple[float, float]:

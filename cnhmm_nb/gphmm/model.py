@@ -74,6 +74,7 @@ class GphmmModel:
     max_copies: int = 5
     extra_states: bool = False  # for amplicons and subclonal levels
     most_leaving: float = 1e-4  # the largest chance of leaving a state that a full matrix may learn
+    em_probes: int | None = None  # learn from about this many probes, and only then decode all
     max_iterations: int = 100
 
 
@@ -88,6 +89,7 @@ ROBUST = GphmmModel(
     inherited=True,
     max_copies=8,
     extra_states=True,
+    em_probes=120_000,
 )
 MODELS = {"paper": PAPER, "robust": ROBUST}
 

@@ -41,11 +41,11 @@ def _level_weights(levels: Levels) -> Array:
     lrr_gap = (levels.lrr[:, None] - levels.lrr) ** 2 / (
         levels.variance[:, None]
         + levels.variance
-        + 0.03**2
+        + 2 * LRR_FLOOR**2
         + (0.1 * (levels.lrr - levels.share @ levels.lrr)) ** 2
     )
     split_gap = -(levels.curves[:, None, :] + levels.curves).max(axis=2)
-    alike = np.exp(-(((lrr_gap / 2 + split_gap) / 4) ** 2))
+    alike = np.exp(-(((lrr_gap / 2 + split_gap) / 2.5) ** 2))
     return np.asarray(levels.share / (alike @ levels.share + 0.01))
 
 
@@ -55,10 +55,10 @@ def _fit_weights(weights: Array) -> Array:
 
 def _genotype_costs(levels: Levels, weights: Array, purities: Array) -> Array:
     """The terms of equation 1 that do not involve LRR, as purities by segments by `_LATTICE`."""
+    # With no heterozygous SNP in sight, the bands may be anywhere beyond where they seem to be
+    curves = np.where(levels.bare[:, None] & (levels.split[:, None] < SPLITS), 0, levels.curves)
     curves = np.where(
-        levels.bare[:, None],
-        np.maximum(levels.curves, -INHERITED_RUN * (1 + 40 * levels.share[:, None])),
-        levels.curves,
+        levels.bare[:, None], np.maximum(curves, -INHERITED_RUN * (1 + 40 * levels.share[:, None])), curves
     )
     place = imbalance(_LATTICE, 1 - purities[:, None]) / BAF_STEP
     below = np.minimum(place.astype(int), len(SPLITS) - 2)
@@ -74,13 +74,15 @@ def _costs(
     purities: Array,
     ploidies: Array,
     responses: Array,
+    relative: Array,
+    lattice: Array,
     by_total: Array,
     segments: Array,
     costs: Array,
     totals: Array,
 ) -> None:
     """Fill `costs` with equation 1's sum. `totals` receives each segment's choice in the last cell, -1 if off the lattice."""
-    share, weight, lrr, sd, split, floor = (
+    share, weight, fit_weight, sd, split, floor = (
         segments[0],
         segments[1],
         segments[2],
@@ -88,38 +90,49 @@ def _costs(
         segments[4],
         segments[5],
     )
-    for r, response in enumerate(responses):
-        relative = np.exp2(lrr / response)
-        relative /= (relative * share).sum() / share.sum()  # each segment's DNA, as a multiple of the average
-        doublings, stiffness = np.log2(relative), 0.5 * segments[6] * (response / sd) ** 2
-        for p, purity in enumerate(purities):
-            lattice = np.log2(np.maximum(2 * (1 - purity) + purity * np.arange(by_total.shape[2]), 0.02))
-            for q, ploidy in enumerate(ploidies):
-                average = 2 * (1 - purity) + purity * ploidy
-                baseline, cost, lost, strays = np.log2(average), 0.0, 0.0, 0.0
-                for s in range(len(share)):
-                    dna = average * relative[s]
-                    total = (dna - 2 * (1 - purity)) / purity
-                    minor = (dna * (0.5 - split[s]) - (1 - purity)) / purity
-                    negative = min(0.5 * (min(minor, 0.0) * purity / dna / floor[s]) ** 2, NEGATIVE_COPIES)
-                    away = min(abs(minor - 1) + abs(total - minor - 1), 10.0)
-                    best, totals[s] = (
-                        weight[s] * (OFF_LATTICE + PER_COPY * away + negative)
-                        + share[s] * OFF_LATTICE_SHARE * (1 + negative / 2),
-                        -1,
+    n = len(ploidies)
+    best, choice, lost, strays = np.empty(n), np.empty(n), np.empty(n), np.empty(n)
+    for p in range(len(purities)):
+        purity, w = purities[p], 1 - purities[p]
+        average, baseline = np.empty(n), np.empty(n)
+        for q in range(n):
+            average[q] = 2 * w + purity * ploidies[q]
+            baseline[q] = np.log2(average[q])
+        for r in range(len(responses)):
+            cost = costs[r, p]
+            lost.fill(0.0)
+            strays.fill(0.0)
+            for s in range(len(share)):  # the innermost loops run over ploidies, several at a time
+                scale, doublings, stiffness = (
+                    relative[r, s],
+                    np.log2(relative[r, s]),
+                    0.5 * fit_weight[s] * (responses[r] / sd[s]) ** 2,
+                )
+                own_share, own_weight, minor_part, tolerance = share[s], weight[s], 0.5 - split[s], floor[s]
+                for q in range(n):
+                    dna = average[q] * scale
+                    minor, major = (dna * minor_part - w) / purity, (dna * (1 - minor_part) - w) / purity
+                    negative = min(0.5 * (min(minor, 0.0) * purity / (dna * tolerance)) ** 2, NEGATIVE_COPIES)
+                    away = min(abs(minor - 1) + abs(major - 1), 10.0)
+                    best[q], choice[q] = (
+                        own_weight * (OFF_LATTICE + PER_COPY * away + negative)
+                        + own_share * OFF_LATTICE_SHARE * (1 + negative / 2),
+                        -1.0,
                     )
-                    nearest = int(min(max(total, 0.0), 99.0))
-                    for n in range(max(nearest - 1, 0), min(nearest + 3, len(lattice))):
-                        trial = by_total[p, s, n] + stiffness[s] * (baseline + doublings[s] - lattice[n]) ** 2
-                        if trial < best:
-                            best, totals[s] = trial, n
-                    cost, lost, strays = (
-                        cost + best,
-                        lost + share[s] * (minor < 0.5),
-                        strays + weight[s] * (totals[s] < 0),
-                    )
-                cost += 1.25 * OFF_LATTICE * max(strays - 1.8, 0.0)
-                costs[r, p, q] = cost + NO_LOH * max(1 - lost / 0.03, 0.0) * min(max(ploidy - 2.5, 0.0), 1.0)
+                    lost[q] += own_share if minor < 0.5 else 0.0
+                for total in range(by_total.shape[2]):
+                    genotype, level = by_total[p, s, total], lattice[p, total] - doublings
+                    for q in range(n if genotype < 25 else 0):
+                        trial = genotype + stiffness * (baseline[q] - level) ** 2
+                        best[q], choice[q] = min(trial, best[q]), total if trial < best[q] else choice[q]
+                for q in range(n):
+                    cost[q] += best[q]
+                    strays[q] += own_weight if choice[q] < 0 else 0.0
+                totals[s] = choice[n - 1]
+            for q in range(n):
+                cost[q] += 1.25 * OFF_LATTICE * max(strays[q] - 1.8, 0.0) + NO_LOH * max(
+                    1 - lost[q] / 0.03, 0.0
+                ) * min(max(ploidies[q] - 2.5, 0.0), 1.0)
 
 # %% ../../nbs/gphmm/07_search.ipynb #e229b80f
 @dataclass(frozen=True)
@@ -145,13 +158,26 @@ def _evaluate(
     # The smallest split that the data allow, so that noise alone never implies negative copies
     split = SPLITS[(levels.curves > -1).argmax(axis=1)]
     segments = np.array(
-        [levels.share, weights, lrr, sd, split, 2 * split_floor(split) + sd / 2, _fit_weights(weights)]
+        [levels.share, weights, _fit_weights(weights), sd, split, 2 * split_floor(split) + sd / 2]
     )
+    relative = np.exp2(lrr / responses[:, None])  # each segment's DNA, as a multiple of the average
+    relative /= np.average(relative, axis=1, weights=levels.share)[:, None]
+    lattice = np.log2(np.maximum(average_copies(np.arange(by_total.shape[2]), 1 - purities[:, None]), 0.02))
     costs, totals = (
-        np.empty((len(responses), len(purities), len(ploidies))),
+        np.zeros((len(responses), len(purities), len(ploidies))),
         np.empty(len(lrr), dtype=np.int64),
     )
-    _costs(purities, ploidies, responses, np.ascontiguousarray(by_total), segments, costs, totals)
+    _costs(
+        purities,
+        ploidies,
+        responses,
+        relative,
+        lattice,
+        np.ascontiguousarray(by_total),
+        segments,
+        costs,
+        totals,
+    )
     prior = (
         PER_PLOIDY * (np.abs(ploidies - 2) + 6 * np.maximum(1.6 - ploidies, 0))
         + 0.5 * (np.log(responses / USUAL_RESPONSE) / 0.3)[:, None, None] ** 2

@@ -60,6 +60,14 @@ class Signal:
             else self
         )
 
+    def sampled(self, most: int) -> "Signal":
+        """About `most` probes in evenly spaced stretches, each a chain of its own, so that their spacing is unchanged."""
+        if len(self.lrr) <= 1.5 * most:
+            return self
+        starts = np.linspace(0, len(self.lrr) - 1024, most // 1024).astype(int)
+        part = self.take((starts[:, None] + np.arange(1024)).ravel())
+        return replace(part, chrom=part.chrom + np.arange(len(part.lrr)) // 1024)
+
     @property
     def bounds(self) -> Array:
         """Bounds of the chromosomes."""

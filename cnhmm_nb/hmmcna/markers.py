@@ -11,7 +11,7 @@ import pandas as pd
 from scipy.special import expit
 
 from ..core.basics import Array
-from ..core.genome import chromosome_bounds, run_bounds
+from ..core.genome import chromosome_bounds, run_bounds, run_means
 from ..core.tables import sample_names
 from .levels import Profile
 from ..phylo.characters import Characters, Events, find_events, marker_runs
@@ -39,10 +39,13 @@ def _evidence(events: Events, profiles: Array, learnt: list[Profile]) -> Array:
     evidence = np.zeros(events.carriers.shape)
     for i, (values, profile) in enumerate(zip(profiles, learnt, strict=True)):
         mine = events.carriers[:, i]
-        running = np.append(0, np.cumsum(np.where(np.isnan(values), 0, values - profile.baseline)))
+        cuts, where = np.unique(np.append(edges[:, mine], [0, len(values)]), return_inverse=True)
+        running = np.append(
+            0, np.cumsum(np.nan_to_num(run_means(values, cuts) - profile.baseline) * np.diff(cuts))
+        )
         before, inside, after = (
             events.sign[mine]
-            * np.diff(running[edges[:, mine]], axis=0)
+            * np.diff(running[where[:-2].reshape(4, -1)], axis=0)
             / np.maximum(np.diff(edges[:, mine], axis=0), 1)
         )
         height = np.maximum(inside - np.minimum(np.maximum(before, after), 0), 0)

@@ -100,15 +100,15 @@ def unmix(
             f"Cannot unmix {len(samples)} samples into {k} components. Choose from 2 to the number of samples."
         )
     linear = np.exp2(np.ascontiguousarray(ratios[samples].to_numpy().T))
-    for profile in linear:
+    denoised = np.empty_like(linear)
+    for profile, steps in zip(linear, denoised, strict=True):
         if (missing := np.isnan(profile)).any():
             profile[missing] = np.interp(np.flatnonzero(missing), np.flatnonzero(~missing), profile[~missing])
         weight = denoise * robust_sigma(profile)
         for first, stop in pairwise(bounds):
-            profile[first:stop] = total_variation(profile[first:stop], weight)
-    average = linear.mean(axis=0)
-    linear -= average
-    variances, directions = np.linalg.eigh(linear @ linear.T)
+            steps[first:stop] = total_variation(profile[first:stop], weight)
+    denoised -= denoised.mean(axis=0)
+    variances, directions = np.linalg.eigh(denoised @ denoised.T)
     if variances[1 - k] <= 1e-10 * variances[-1]:
         raise InputError(f"The samples do not differ in enough ways for {k} components. Choose a smaller k.")
     points = directions[:, 1 - k :] * np.sqrt(len(samples))
@@ -118,7 +118,7 @@ def unmix(
         np.column_stack([corners, np.ones(k)]).T, np.column_stack([points, np.ones(len(points))]).T
     ).T.clip(0)
     order, names = np.argsort(-fractions.sum(axis=0)), [f"C{i + 1}" for i in range(k)]
-    components = np.maximum(average + corners[order] @ points.T @ linear / len(samples), 0.05)
+    components = np.maximum(linear.mean(axis=0) + corners[order] @ points.T @ linear / len(samples), 0.05)
     table = pd.DataFrame(
         np.log2(components / components.mean(axis=1, keepdims=True)).T, ratios.index, names
     )  # recentred on a ratio of 1

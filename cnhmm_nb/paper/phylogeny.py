@@ -9,8 +9,6 @@ __all__ = ['PRINTED_COUNTS', 'EXHIBITS', 'unmixing_table', 'component_fits', 'ge
 # %% ../../nbs/paper/04_phylogeny.ipynb #ea64bd53
 import numpy as np
 import pandas as pd
-from .markers import roma_autosomes
-from .study import Exhibit, Study, once
 from matplotlib.figure import Figure
 
 from ..core.genome import SEX_CHROMOSOMES, chromosome_bounds
@@ -29,6 +27,8 @@ from cnhmm_nb.io.genes import (
     genes_in,
     load_genes,
 )
+from .markers import roma_autosomes
+from .study import Exhibit, Study, once
 from ..phylo.tree import Tree, build_tree
 
 # %% ../../nbs/paper/04_phylogeny.ipynb #8db9fb36
