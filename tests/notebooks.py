@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import sys
+import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -63,7 +64,14 @@ def execute_apart(path, save=False):
 
 if __name__ == "__main__":
     os.environ.pop("CNHMM_QUICK", None)
+    times = ["notebook,seconds"]
     with TemporaryDirectory() as os.environ["CNHMM_RESULTS"]:
         for notebook in sys.argv[1:] or NOTEBOOKS:
-            print(notebook, flush=True)
+            started = time.perf_counter()
             execute_apart(notebook, save=True)
+            times.append(
+                f"{Path(notebook).resolve().relative_to(ROOT / 'nbs')},{time.perf_counter() - started:.1f}"
+            )
+            print(times[-1], flush=True)
+    if not sys.argv[1:]:
+        (ROOT / "data" / "benchmarks" / "notebooks.csv").write_text("\n".join(times) + "\n")

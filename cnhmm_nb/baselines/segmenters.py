@@ -107,7 +107,7 @@ def cghseg_calls(profiles: Array, bounds: Array, n_classes: int = 4) -> Array:
             ),
             sigma,
         )
-    return (levels > GAIN_THRESHOLD).astype(np.int8)[classes].reshape(profiles.shape).T
+    return np.asarray(levels[classes] > GAIN_THRESHOLD, dtype=np.int8).reshape(profiles.shape).T
 
 # %% ../../nbs/baselines/00_segmenters.ipynb #b0e9b81c
 def window_calls(profiles: Array, bounds: Array, width: int = 5) -> Array:

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from .segmenters import cbs_bounds
+from ..core.basics import Array
 from ..core.chains import Chain, forward_backward
 from ..core.genome import block_bounds, chromosome_bounds, first_rows, run_means
 from ..core.tables import tidy_probes
@@ -49,7 +50,8 @@ def gap_style(probes: pd.DataFrame) -> BaselineFit:
     noise = np.quantile(np.repeat(split, np.diff(cuts)), 0.05)  # what a balanced band measures when mirrored
     split = np.sqrt(np.maximum(split**2 - min(noise, 0.05) ** 2, 0))
 
-    states, templates = allele_states(6), []
+    states = allele_states(6)
+    templates: list[tuple[float, Array, float]] = []
     ploidies = np.arange(1.5, 4.6, 0.1)
     for w in np.arange(0, 0.91, 0.02):
         shifts = weight @ level - expected_lrr(ploidies, Params(w=w))

@@ -84,7 +84,7 @@ class Posterior:
 
     log_likelihood: float
     state: Array  # the most probable state of each probe
-    probability: Array  # and its posterior
+    probability: Array  # and the posterior of its call
     expected: Array  # probes by features: each feature's posterior mean
     counts: tuple[Array, Array]  # for both tables: the expected number of probes in each row and state
     arrivals: Array  # the expected number of restarts into each state
@@ -166,7 +166,7 @@ def _summarise(
     rows: Array,
     target: tuple[float, ...],
     features: Array,
-    n_called: int,
+    alike: Array,
     left: Array,
     right: Array,
     state: Array,
@@ -176,9 +176,12 @@ def _summarise(
     n_states, choice = len(target), 0
     for t in range(len(rows)):
         if gamma[t, choice] < 0.5:
-            for k in range(n_called):
+            for k in range(len(alike)):
                 choice = k if gamma[t, k] > gamma[t, choice] else choice
-        state[t], probability[t], a, b = choice, min(gamma[t, choice], 1.0), rows[t, 0], rows[t, 1]
+        total, a, b = gamma[t, choice], rows[t, 0], rows[t, 1]
+        for k in range(len(alike) if total < 0.999 else 0):
+            total += gamma[t, k] * (k != choice and alike[k] == alike[choice])
+        state[t], probability[t] = choice, min(total, 1.0)
         for k in range(n_states):
             left[a, k] += gamma[t, k]
         for k in range(n_states):
@@ -195,7 +198,8 @@ def forward_backward(
     rows: Array,  # probes by 2: each probe's row in both tables
     chain: Chain,
     features: Array,  # states by features, to be averaged under each probe's posterior
-    n_called: int | None = None,  # only the first states may be reported as the most probable
+    calls: Array
+    | None = None,  # what the first states are reported as; those with one number pool their probability
 ) -> Posterior:
     """One forward-backward pass over every chain."""
     n_probes, n = len(rows), len(chain.target)
@@ -228,7 +232,7 @@ def forward_backward(
             rows[part],
             target,
             by_state,
-            n_called or n,
+            np.arange(n) if calls is None else calls,
             *counts,
             state[part],
             probability[part],

@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .basics import Array, kernel
+from .basics import Array, Index, kernel
 from .chains import viterbi_jumps
 from .genome import first_rows, run_bounds
 
@@ -20,7 +20,7 @@ _BARRED = 1e30
 
 
 @kernel
-def _cheapest(running: Array, copies: Array, u: int, entry: Array, states: Array) -> float:
+def _cheapest(running: Array, copies: Array, u: Index, entry: Array, states: Array) -> float:
     """The sum over samples in equation 1 for the start in row `u`. `states` receives its tuple."""
     total = 0.0
     for i in range(entry.shape[0]):
@@ -34,7 +34,7 @@ def _cheapest(running: Array, copies: Array, u: int, entry: Array, states: Array
 
 @kernel
 def _prune(
-    running: Array, copies: Array, live: Array, n_live: int, leader: int, leading: Array, best: float
+    running: Array, copies: Array, live: Array, n_live: int, leader: Index, leading: Array, best: float
 ) -> tuple[int, int]:
     """Drop the starts for which equation 2 holds. Returns how many are left, and the leader's new row."""
     kept, new_leader = 0, 0
@@ -56,7 +56,7 @@ def _prune(
 
 
 @kernel
-def _open(copies: Array, live: Array, u: int, sums: Array, start: float, before: float, gap: float) -> None:
+def _open(copies: Array, live: Array, u: Index, sums: Array, start: float, before: float, gap: float) -> None:
     live[u, START], live[u, BEFORE], live[u, GAP] = start, before, gap
     for i in range(sums.shape[0]):
         for k in range(sums.shape[1]):
@@ -80,7 +80,8 @@ def _advance(
     tuples: Array,
 ) -> tuple[int, float]:
     """Decode a stretch that begins at probe `offset`. Returns the number of live starts, and F."""
-    states, leader, crowded = np.empty(len(entry), dtype=np.int8), np.int64(0), n_live + 16
+    leader: Index = np.int64(0)
+    states, crowded = np.empty(len(entry), dtype=np.int8), n_live + 16
     for t in range(offset, offset + len(costs)):
         if is_first[t]:
             running.fill(0.0)

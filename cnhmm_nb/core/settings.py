@@ -54,5 +54,5 @@ def load_settings(quick: bool | None = None) -> Settings:
     text = {**parser["run"], **parser["hmmcna"], **parser["gphmm"], **(parser["quick"] if quick else {})}
     sigmas, dilutions = (tuple(map(float, text.pop(name).split())) for name in ("sigmas", "dilutions"))
     return Settings(
-        quick, sigmas=sigmas, dilutions=dilutions, **{name: int(value) for name, value in text.items()}
+        bool(quick), sigmas=sigmas, dilutions=dilutions, **{name: int(value) for name, value in text.items()}
     )

@@ -43,7 +43,7 @@ def draw_array(
         for copies, shift, colour in ((major, 0.13, VERMILION), (minor, -0.13, BLUE)):
             axes[2].hlines(
                 np.minimum(copies[first], 6) + shift, left, right, color=colour, linewidth=3
-            ).set_alpha(np.where(subclonal[first], 0.35, 1))
+            ).set_alpha(np.where(subclonal[first], 0.35, 1).tolist())
         beyond = major[first] > 6
         axes[2].plot(left[beyond], np.full(beyond.sum(), 6.2), "^", color=VERMILION, markersize=5)
         axes[2].set(ylim=(-0.5, 6.7), yticks=range(0, 7, 2))

@@ -144,7 +144,7 @@ def _draw_tree(ax: Axes, tree: Tree, rows: Mapping[str, float]) -> dict[str, flo
             fontsize=7,
         )
     ax.set(xlabel="changes since the normal genome", yticks=[])
-    ax.xaxis.get_major_locator().set_params(integer=True)
+    ax.locator_params(axis="x", integer=True)
     ax.spines["left"].set_visible(False)
     return depth
 
@@ -160,7 +160,10 @@ def plot_tree(tree: Tree, region: str | None = None) -> Figure:
     _draw_tree(
         left,
         tree,
-        {name: float(np.mean([row[tip] for tip in samples])) for name, samples in nodes["samples"].items()},
+        {
+            str(name): float(np.mean([row[tip] for tip in samples]))
+            for name, samples in nodes["samples"].items()
+        },
     )
     left.set_ylim(len(tips) - 0.5, -0.5)
     shown = in_region(events, region)

@@ -89,7 +89,7 @@ def blend_at_ends(bands: Array, split: Array, homozygous: Array) -> Array:
 def homozygous_runs(between: Array, has_baf: Array, bounds: Array, het_share: float) -> tuple[Array, Array]:
     """Bounds of alternating stretches, and which of them lack heterozygous SNPs."""
     chance = np.array([het_share, 0.008])  # of a probe between the ends, outside and inside a run
-    table = -np.log([[1, 1], 1 - chance, chance])
+    table = -np.log(np.array([np.ones(2), 1 - chance, chance]))
     first = first_rows(bounds)
     in_run = viterbi_jumps(table, has_baf.astype(np.int64) + between, np.where(first, 0.0, 4.0), np.zeros(2))
     stretches = run_bounds(in_run, np.cumsum(first))

@@ -48,7 +48,11 @@ def expectation(estimate: Estimate, signal: Signal) -> Posterior:
     )
     chain = Chain(estimate.target, estimate.moves, restart)
     posterior = forward_backward(
-        emission_tables(estimate, signal), emission_rows(estimate, signal), chain, features, n
+        emission_tables(estimate, signal),
+        emission_rows(estimate, signal),
+        chain,
+        features,
+        (100 * minor + major).astype(np.int64),
     )
     if len(features) > n:  # a fluctuating probe is reported in the state of the last ordinary one
         ordinary = (posterior.expected[:, ORDINARY] > 0.5) | (restart == 1)

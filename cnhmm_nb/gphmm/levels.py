@@ -72,6 +72,19 @@ def _segment_windows(means: Array, sigma: float, curves: Array, bounds: Array) -
     )
     return np.union1d(run_bounds(states), bounds)
 
+
+def _long_waves(means: Array, curves: Array, cuts: Array, bounds: Array) -> float:
+    """The height of waves long enough to have become segments; 0 unless most cuts show in LRR alone."""
+    pooled, inner = np.add.reduceat(curves, cuts[:-1]), ~np.isin(cuts[1:-1], bounds)
+    best = pooled.max(axis=1)
+    lrr_alone = inner & (best[1:] + best[:-1] - (pooled[1:] + pooled[:-1]).max(axis=1) < 4)
+    if lrr_alone.sum() < 8:
+        return 0.0
+    steps = np.abs(np.diff(run_means(means, cuts)))[lrr_alone]
+    return float(
+        min(0.5 * np.median(steps), 0.08) * np.clip((lrr_alone.sum() / inner.sum() - 0.3) / 0.3, 0, 1)
+    )
+
 # %% ../../nbs/gphmm/06_levels.ipynb #ef56fcdc
 @dataclass(frozen=True)
 class Levels:
@@ -101,9 +114,9 @@ def find_levels(signal: Signal, most: int = 120) -> Levels:
     """Segment an array, free of any model of purity and ploidy."""
     n = len(signal.lrr)
     windows = block_bounds(signal.bounds, int(np.clip(n // 3000, min(25, max(n // 20, 1)), 600)))
-    chance = signal.het_chance[signal.het_class]
-    informative = (chance > 2 * STRAY) & (signal.bins != NO_BAF)
-    chance = float(chance[informative].mean()) if informative.any() else 0.3
+    chances = signal.het_chance[signal.het_class]
+    informative = (chances > 2 * STRAY) & (signal.bins != NO_BAF)
+    chance = float(chances[informative].mean()) if informative.any() else 0.3
     counts = histograms(np.where(informative, signal.bins, NO_BAF), windows)
     sigma_b, centre = _band_shape(counts, chance, signal.homozygous)
 
@@ -134,7 +147,8 @@ def find_levels(signal: Signal, most: int = 120) -> Levels:
         share=(windows[cuts[chosen + 1]] - windows[cuts[chosen]]) / n,
         span=signal.pos[windows[cuts[chosen + 1]] - 1] - signal.pos[windows[cuts[chosen]]],
         lrr=np.array([means[a:b].mean() for a, b in zip(first, stop, strict=True)]),
-        variance=1.5 * sigma**2 / (stop - first),
+        variance=1.5 * sigma**2 / (stop - first)
+        + _long_waves(means, curves, cuts, np.searchsorted(windows, signal.bounds)) ** 2,
         curves=blurred - blurred.max(axis=1, keepdims=True),
         bare=np.array(
             [signal.in_run[windows[a] : windows[b]].mean() > 0.7 for a, b in zip(first, stop, strict=True)]
@@ -152,5 +166,8 @@ def is_flat(levels: Levels) -> bool:
     shifted = np.abs(levels.lrr - usual) > np.where(levels.bare, 0.15, 0.25) + 4 * np.sqrt(levels.variance)
     apart = (levels.split > 0.7 * levels.sigma_b) & ~levels.bare
     split = apart & (levels.curves[:, 0] < -10)
-    faint = levels.share[apart & (levels.curves[:, 0] < -4)].sum() > 0.08
-    return not ((large & (split | shifted)).any() or faint)
+    faint = (
+        levels.share[(levels.split > 0.5 * levels.sigma_b) & ~levels.bare & (levels.curves[:, 0] < -3)].sum()
+        > 0.1
+    )
+    return not ((large & (split | shifted)).any() or levels.share[split | shifted].sum() > 0.015 or faint)

@@ -21,7 +21,7 @@ from .model import Params, allele_states, average_copies, imbalance, implied_cop
 
 # %% ../../nbs/gphmm/07_search.ipynb #ccb89067
 PER_COPY = 0.45  # for each copy by which a genotype differs from (1, 1)
-PER_PLOIDY = 1.0  # for each copy by which the ploidy differs from 2
+PER_PLOIDY = 1.0  # for each copy by which the ploidy exceeds 2; a ploidy well below 2 costs too
 DOUBLING = 3.5  # more, reached between ploidies 2.8 and 3.4
 OFF_LATTICE = 4.0  # for a level that is no genotype; more than twice this beyond the first two
 OFF_LATTICE_SHARE = 10.0  # and for the share of the genome at such levels
@@ -179,7 +179,7 @@ def _evaluate(
         totals,
     )
     prior = (
-        PER_PLOIDY * (np.abs(ploidies - 2) + 6 * np.maximum(1.6 - ploidies, 0))
+        PER_PLOIDY * np.interp(ploidies, [1, 1.4, 2, 8], [2.5, 0.4, 0, 6])
         + 0.5 * (np.log(responses / USUAL_RESPONSE) / 0.3)[:, None, None] ** 2
     )
     return -costs - prior - DOUBLING * np.clip((ploidies - 2.8) / 0.6, 0, 1), totals, genotypes[-1]

@@ -96,7 +96,7 @@ def _first_slopes(lrr: Array, covariates: Array, sigma: float) -> Array:
     lag, stride = min(100, max(len(lrr) // 400, 1)), max(len(lrr) // 50_000, 1)
     steps, causes = (lrr[lag:] - lrr[:-lag])[::stride], (covariates[lag:] - covariates[:-lag])[::stride]
     usual = np.abs(steps) < 6 * sigma
-    return np.linalg.lstsq(causes[usual], steps[usual])[0]
+    return np.asarray(np.linalg.lstsq(causes[usual], steps[usual])[0])
 
 # %% ../../nbs/gphmm/02_signal.ipynb #4db9ccca
 def _focal(lrr: Array, bounds: Array, sigma: float, kappa: float, block: int) -> Array:
@@ -120,7 +120,7 @@ def _het_chance(probes: pd.DataFrame, het_share: float, model: GphmmModel) -> Ar
     if "normal_baf" in probes:
         from_middle = np.abs(probes["normal_baf"].to_numpy() - 0.5)
         chance = np.select([from_middle < 0.2, from_middle > 0.35], [1 - STRAY, STRAY], chance)
-    return chance
+    return np.asarray(chance)
 
 # %% ../../nbs/gphmm/02_signal.ipynb #fd451167
 def prepare(probes: pd.DataFrame, model: GphmmModel) -> Signal:

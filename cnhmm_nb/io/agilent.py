@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from .samples import Format, Sample
-from .sheets import Sheet
 
 from ..core.columns import as_numbers, plain
+from .samples import Format, Sample
+from .sheets import Sheet
 
 # %% ../../nbs/io/08_agilent.ipynb #cdc95bcd
 _COLUMNS = ("probename", "systematicname", "logratio", "controltype")
@@ -37,7 +37,8 @@ def agilent_samples(sheet: Sheet) -> Iterator[Sample]:
         )
         is_control = as_numbers(spots["controltype"]) != 0
         table.attrs["dropped"] = {"control": int(is_control.sum())}
-        return table[~is_control]
+        kept: pd.DataFrame = table[~is_control]
+        return kept
 
     yield Sample(sheet.name, sheet, load)
 

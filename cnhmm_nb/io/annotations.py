@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from .sheets import blaming, open_sheet
 
 from ..core.basics import InputError
 from ..core.columns import as_numbers, find_roles
+from .sheets import blaming, open_sheet
 
 # %% ../../nbs/io/09_annotations.ipynb #9974f4a9
 @dataclass(frozen=True)
@@ -39,7 +39,9 @@ class Annotation:
             )
         placed = {"chrom", "pos"} <= set(probes)
         wanted = [
-            name for name in self.table if name != "probe" and not (placed and name in ("chrom", "pos"))
+            name
+            for name in self.table.columns
+            if name != "probe" and not (placed and name in ("chrom", "pos"))
         ]
         return probes.assign(**{name: self.table[name].array.take(rows, allow_fill=True) for name in wanted})
 

@@ -168,7 +168,7 @@ def read_snp(
     return found
 
 # %% ../../nbs/io/12_read.ipynb #89f13aa5
-_TO_LOG2 = {"2": 1.0, "10": np.log2(10), "e": np.log2(np.e)}
+_TO_LOG2 = {"2": 1.0, "10": np.log2(10), "e": 1 / np.log(2)}
 
 
 def _ratio_tables(
@@ -207,7 +207,9 @@ def _joined(left: pd.DataFrame, right: pd.DataFrame, path: Path) -> pd.DataFrame
     if len(left) == len(right) and all(np.array_equal(left[key], right[key]) for key in ("pos", "chrom")):
         return pd.concat([left, right[sample_names(right)].set_axis(left.index)], axis=1)
     left, right = (
-        table.astype({"chrom": str}).set_index(["chrom", "pos", table.groupby(["chrom", "pos"]).cumcount()])
+        table.astype({"chrom": str})
+        .assign(_copy=table.groupby(["chrom", "pos"]).cumcount())
+        .set_index(["chrom", "pos", "_copy"])
         for table in (left, right)
     )
     if (shared := right.index.isin(left.index).sum() / max(len(left), len(right))) < 0.5:

@@ -9,7 +9,6 @@ __all__ = ['HER2', 'PATTERNS', 'EXHIBITS', 'biopsy', 'cohort_table', 'parameters
 # %% ../../nbs/paper/09_her2.ipynb #b72f56c9
 import numpy as np
 import pandas as pd
-from .study import Exhibit, Study, once
 from matplotlib.figure import Figure
 
 from ..core.genome import in_region
@@ -19,6 +18,7 @@ from ..gphmm.cohort import cohort_qc, copy_number_at
 from ..gphmm.fit import fit_gphmm
 from ..gphmm.result import FLAT
 from ..io.datasets import load_dataset
+from .study import Exhibit, Study, once
 from ..simulate.arrays import Platform, SimulatedArray, array_of
 from ..simulate.genomes import KARYOTYPES, simulate_karyotype, simulate_person
 
@@ -157,13 +157,11 @@ def her2_figure(study: Study) -> Figure:
         column[0].plot(35.1, 1.4, "v", color="black")
     for ax in axes[::4]:
         ax.remove()
-    bars, tumours = figure.add_subplot(axes[1].get_gridspec()[:, 0]), cohort_table(study).query("not flat")
-    for shift, (column, label, colour) in enumerate(
-        (("true_her2", "truth", "0.75"), ("her2", "called", GREY))
-    ):
+    bars, tumours = figure.add_subplot(3, 4, (1, 9)), cohort_table(study).query("not flat")
+    for shift, (name, label, colour) in enumerate((("true_her2", "truth", "0.75"), ("her2", "called", GREY))):
         bars.bar(
             np.arange(5) + 0.4 * shift - 0.2,
-            np.bincount(tumours[column].clip(1, 5), minlength=6)[1:],
+            np.bincount(tumours[name].clip(1, 5), minlength=6)[1:],
             0.4,
             label=label,
             color=colour,
@@ -219,7 +217,7 @@ def two_clone_table(study: Study) -> pd.DataFrame:
     for locus, (region, a, b) in _LOCI.items():
         segment = (
             robust.segments[in_region(robust.segments, region)]
-            .pipe(lambda table, locus=locus: table.nlargest(1, "raw_cn" if locus == "HER2" else "n_probes"))
+            .nlargest(1, "raw_cn" if locus == "HER2" else "n_probes")
             .iloc[0]
         )
         rows.append(

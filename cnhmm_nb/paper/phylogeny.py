@@ -56,7 +56,7 @@ def unmixing_table(study: Study) -> pd.DataFrame:
         {
             "source": names,
             "profile_correlation": by_probe[range(4), match],
-            "smoothed_correlation": np.corrcoef(*smoothed)[:4, 4:].diagonal(),
+            "smoothed_correlation": np.corrcoef(np.concatenate(smoothed))[:4, 4:].diagonal(),
             "fraction_correlation": np.corrcoef(fractions.T, found.fractions.to_numpy().T[match])[
                 :4, 4:
             ].diagonal(),

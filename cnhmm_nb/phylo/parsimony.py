@@ -8,7 +8,7 @@ __all__ = ['PARENT', 'LEFT', 'RIGHT', 'BELOW', 'ABOVE', 'EXACT_SAMPLES', 'pack',
 # %% ../../nbs/phylo/01_parsimony.ipynb #345e0d2b
 import numpy as np
 
-from ..core.basics import Array, kernel
+from ..core.basics import Array, Index, kernel
 
 # %% ../../nbs/phylo/01_parsimony.ipynb #b8f89bc4
 PARENT, LEFT, RIGHT = range(3)
@@ -37,7 +37,7 @@ def _ones(word: np.uint64) -> int:
 
 # %% ../../nbs/phylo/01_parsimony.ipynb #b809d5c8
 @kernel
-def _join(sets: Array, side: int, node: int, other_side: int, a: int, b: int) -> int:
+def _join(sets: Array, side: Index, node: int, other_side: Index, a: int, b: int) -> int:
     """Fitch's rule: store at `node` the join of the sets at `a` and below `b`, and count its changes."""
     changes = 0
     for word in range(sets.shape[3]):
@@ -78,7 +78,7 @@ def _passes(tree: Array, sets: Array, order: Array) -> tuple[int, int]:
 
 
 @kernel
-def _attachment_cost(sets: Array, edge: int, subtree: int) -> int:
+def _attachment_cost(sets: Array, edge: int, subtree: Index) -> int:
     """The last term of equation 1, for the edge above the node `edge`."""
     cost = 0
     for word in range(sets.shape[3]):
@@ -93,7 +93,7 @@ def _attachment_cost(sets: Array, edge: int, subtree: int) -> int:
 
 # %% ../../nbs/phylo/01_parsimony.ipynb #21bb4b0b
 @kernel
-def _attach(tree: Array, subtree: int, edge: int, joint: int) -> None:
+def _attach(tree: Array, subtree: Index, edge: int, joint: Index) -> None:
     parent = tree[edge, PARENT]
     tree[parent, LEFT if tree[parent, LEFT] == edge else RIGHT] = joint
     tree[joint, PARENT], tree[joint, LEFT], tree[joint, RIGHT] = parent, edge, subtree
@@ -101,7 +101,7 @@ def _attach(tree: Array, subtree: int, edge: int, joint: int) -> None:
 
 
 @kernel
-def _detach(tree: Array, subtree: int) -> int:
+def _detach(tree: Array, subtree: Index) -> int:
     """Take a subtree and its joint out, and return the edge on which they stood."""
     joint = tree[subtree, PARENT]
     sibling, parent = tree[joint, LEFT] + tree[joint, RIGHT] - subtree, tree[joint, PARENT]

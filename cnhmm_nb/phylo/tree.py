@@ -38,7 +38,8 @@ def parsimony_clades(
     for node in order:
         order += children.get(node, [])
     # Fitch's sets, written as -1 for {0}, +1 for {1} and 0 for both
-    lean, clades = {}, {}
+    lean: dict[int, Array] = {}
+    clades: dict[int, Clade] = {}
     for node in reversed(order):
         if node in children:
             a, b = children[node]
@@ -191,7 +192,7 @@ def build_tree(
         for _ in range(bootstrap)
     ]
 
-    rows = {ROOT: (None, 0, False, tuple(samples), (), (), np.nan)}
+    rows: dict[str, tuple[object, ...]] = {ROOT: (None, 0, False, tuple(samples), (), (), np.nan)}
     states, latest = {ROOT: np.zeros(len(matrix), dtype=bool)}, [ROOT] * len(samples)
     for clade, (own, above) in clades.items():
         name = (
@@ -209,7 +210,7 @@ def build_tree(
             gained,
             reverted,
             support,
-        )  # type: ignore[assignment]
+        )
         states[name] = own
         for i in clade:
             latest[i] = name

@@ -36,7 +36,7 @@ def segment_hits(found: Array, reference: Array, chrom: Array) -> pd.DataFrame:
 def score_calls(calls: Array, truth: Array) -> dict[str, float]:
     """Scores of calls (probes by samples) against the truth. Only their signs matter."""
     calls, truth = np.sign(calls), np.sign(truth)
-    called, aberrant = calls.any(axis=1), truth.any(axis=1)
+    called, aberrant = np.count_nonzero(calls, axis=1) > 0, np.count_nonzero(truth, axis=1) > 0
     hits = ((calls == truth) & (truth != 0)).sum()
     return {
         "sensitivity": float(called[aberrant].mean()),

@@ -18,19 +18,19 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+
+from ..core.basics import InputError, provenance
 from ..figures.arrays import plot_fit
+from ..figures.style import png
 from ..gphmm.cohort import cohort_qc
+from ..gphmm.fit import check_options, fit_gphmm
+from ..gphmm.model import gphmm_model
+from ..gphmm.result import GphmmFit
 from ..io.annotations import Annotation
 from ..io.read import File, iter_snp, read_annotations, snp_samples, snp_sources, unique_name
 from ..io.write import ResultFolder, ascat_table, checksum, seg_table, table_text, write_whole
 from .jobs import run_jobs
 from .pages import Section, render_page
-
-from ..core.basics import InputError, provenance
-from ..figures.style import png
-from ..gphmm.fit import check_options, fit_gphmm
-from ..gphmm.model import gphmm_model
-from ..gphmm.result import GphmmFit
 
 # %% ../../nbs/workflow/03_cohort.ipynb #eeddeb6f
 Record = dict[str, Any]
@@ -147,7 +147,7 @@ def sample_sections(records: dict[str, Record], *, folded: bool) -> list[Section
         if "error" not in record:
             summary, solutions = record["summary"], pd.DataFrame(record["solutions"])
             notes = f"Flags: {summary['flags'] or 'none'}. Probes dropped: {summary['dropped'] or 'none'}."
-            alternatives = (
+            alternatives: list[str | pd.DataFrame] = (
                 []
                 if solutions.empty
                 else ["Solutions, with evidence in nats relative to the reported one:", solutions]

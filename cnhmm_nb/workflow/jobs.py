@@ -88,5 +88,7 @@ def workers(
     )
     try:
         yield executor
-    finally:
+    except BaseException:
         executor.shutdown(kill_workers=True)
+        raise
+    executor.shutdown()

@@ -13,26 +13,28 @@ from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
-from ..figures.dispatch import plot
-from ..io.write import medicc2_table
-from .jobs import run_jobs
 
 from ..core.basics import Array, InputError
 from ..core.genome import SEX_CHROMOSOMES, block_bounds, chromosome_bounds, run_bounds, spans
 from ..core.joint import decode_joint, refine_samples
 from ..core.tables import tidy_probes
+from ..figures.dispatch import plot
 from ..gphmm.emissions import emission_rows, emission_tables
 from ..gphmm.fit import fit_gphmm
 from ..gphmm.model import ROBUST, imbalance
 from ..gphmm.result import FLAT, GphmmFit
 from ..gphmm.signal import prepare
 from ..gphmm.starts import model_states
-from ..phylo.characters import Characters, Events, find_events
+from ..io.write import medicc2_table
+from ..phylo.alleles import allele_events, common_scale
+from ..phylo.characters import Characters, Events
 from ..phylo.tree import Tree, build_tree
+from .jobs import run_jobs
 
 # %% ../../nbs/workflow/01_patient.ipynb #d5b6d31f
 _GENOTYPES = model_states(ROBUST)
-_JUMP, _ENTRY = 12.0, 4.0
+_JUMP, _ENTRY = 10.0, 1.0
+_UNSHARED = 0.006  # nats per probe, for a genotype that no other sample has there
 
 
 def _places(probes: pd.DataFrame, chromosomes: pd.Index) -> Array:
@@ -60,6 +62,16 @@ def _block_costs(fit: GphmmFit, chromosomes: pd.Index, edges: Array, genotypes: 
     return costs
 
 
+def _calls_at(fit: GphmmFit, chromosomes: pd.Index, edges: Array) -> Array:
+    """A sample's own (minor, major) at each of some places."""
+    probes = fit.probes[fit.probes["chrom"].isin(chromosomes)]
+    return np.asarray(
+        probes[["minor_cn", "major_cn"]].to_numpy()[
+            np.minimum(np.searchsorted(_places(probes, chromosomes), edges), len(probes) - 1)
+        ]
+    )
+
+
 def _decode(fits: list[GphmmFit], probes: pd.DataFrame, blocks: Array) -> Array:
     """The (minor, major) of each block and sample."""
     used = pd.concat([fit.segments for fit in fits])[["minor_cn", "major_cn"]].to_numpy()
@@ -69,13 +81,17 @@ def _decode(fits: list[GphmmFit], probes: pd.DataFrame, blocks: Array) -> Array:
         )
     ]
     chromosomes = probes["chrom"].cat.remove_unused_categories().cat.categories
-    costs = np.stack(
-        [
-            _block_costs(fit, chromosomes, _places(probes, chromosomes)[blocks[:-1]], genotypes)
-            for fit in fits
-        ],
-        axis=1,
-    )
+    edges = _places(probes, chromosomes)[blocks[:-1]]
+    costs = np.stack([_block_costs(fit, chromosomes, edges, genotypes) for fit in fits], axis=1)
+    own = [_calls_at(fit, chromosomes, edges) for fit in fits]
+    for i, fit in enumerate(fits):
+        is_shared = np.zeros(costs[:, i].shape, dtype=bool)
+        for other, calls in zip(fits, own, strict=True):
+            scaled = calls * 2.0 ** round(np.log2(fit.ploidy / other.ploidy))
+            is_shared |= (
+                (other is not fit) & (scaled[:, :1] == genotypes[:, 0]) & (scaled[:, 1:] == genotypes[:, 1])
+            )
+        costs[:, i] += _UNSHARED * np.diff(blocks)[:, None] * ~is_shared
     entry = np.array([_ENTRY * (genotypes != (2 if fit.ploidy > 3.2 else 1)).any(axis=1) for fit in fits])
     bounds = np.searchsorted(blocks, chromosome_bounds(probes))
     states = decode_joint(lambda first, stop: costs[first:stop], bounds, _JUMP, entry)
@@ -93,43 +109,24 @@ def _probes_needed(fit: GphmmFit) -> float:
 
 
 def _characters(alleles: Array, fits: dict[str, GphmmFit], probes: pd.DataFrame, blocks: Array) -> Characters:
-    ploidy = alleles.sum(axis=2).mean(axis=0)
-    doubled = ploidy > 1.45 * ploidy.min()
-    if doubled.any():
-        change = alleles - (1 + doubled[:, None])
-        levels = np.where(doubled[:, None], np.sign(change) * ((np.abs(change) + 1) // 2), change)
-    else:
-        doubled[:] = np.median(ploidy) > 3.2
-        levels = alleles - (1 + doubled[0])
-    bounds = np.searchsorted(blocks, chromosome_bounds(probes))
-    found: dict[tuple[int, int, bytes], set[int]] = {}
-    for track in np.minimum(levels, 4).transpose(2, 0, 1):
-        events = find_events(track, bounds, tolerance=10)
-        for first, stop, sign, carriers in zip(
-            blocks[events.first], blocks[events.stop], events.sign, events.carriers, strict=True
-        ):
-            found.setdefault((first, stop, carriers.tobytes()), set()).add(int(sign))
-    keys = sorted(found)
-    first, stop = np.array([key[:2] for key in keys], dtype=int).reshape(-1, 2).T
-    carriers = np.array([np.frombuffer(key[2], dtype=bool) for key in keys], dtype=bool).reshape(
-        -1, len(fits)
+    alleles, doubled = common_scale(alleles)
+    found = allele_events(
+        alleles, 2 if doubled.any() else 1, np.searchsorted(blocks, chromosome_bounds(probes))
     )
-    kinds = np.array(
-        [
-            "copy-neutral LOH" if len(found[key]) == 2 else "gain" if 1 in found[key] else "loss"
-            for key in keys
-        ],
-        dtype=str,
-    )
+    first, stop = blocks[np.array([event[:2] for event in found], dtype=int).reshape(-1, 2).T]
+    kinds = np.array([event[2] for event in found], dtype=str)
+    carriers = np.array([event[3] for event in found], dtype=bool).reshape(-1, len(fits))
     needed = np.array([_probes_needed(fit) for fit in fits.values()])
     private = carriers.sum(axis=1, keepdims=True) == 1
     power = (stop - first) / np.where(private & ~carriers, 0, needed).max(axis=1)
-    keep = (power >= 1) | carriers.all(axis=1)
+    keep = (power >= 1) | (carriers.all(axis=1) & (stop - first >= 20))
     characters = Events(first[keep], stop[keep], np.zeros(keep.sum()), carriers[keep]).located(
         probes, list(fits), kinds[keep]
     )
     if doubled.any():
-        characters.events.loc[keep.sum()] = ["all", 1, 1, len(probes), "doubling"]
+        characters.events.loc[keep.sum()] = pd.Series(
+            {"chrom": "all", "start": 1, "end": 1, "n_probes": len(probes), "kind": "doubling"}
+        )
         characters.matrix.loc[keep.sum()] = doubled.astype(np.int8)
     return characters
 

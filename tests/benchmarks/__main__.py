@@ -5,9 +5,16 @@ from importlib import import_module
 
 from tests.notebooks import ROOT
 
-BENCHMARKS = (
-    ["peer_speed", "reader_speed", "budgets", "scaling", "gphmm_accuracy", "hmmcna_accuracy", "patients", "ascat_accuracy"]
-)
+BENCHMARKS = [
+    "peer_speed",
+    "reader_speed",
+    "budgets",
+    "scaling",
+    "gphmm_accuracy",
+    "hmmcna_accuracy",
+    "patients",
+    "ascat_accuracy",
+]
 
 if __name__ == "__main__":
     for benchmark in sys.argv[1:] or BENCHMARKS:

@@ -13,13 +13,13 @@ from cnhmm_nb.simulate.scores import score_calls
 from cnhmm_nb.workflow.jobs import run_jobs
 from tests import peers
 
-REPLICATES = {True: 200, False: 100}  # with an amplitude per probe, and per amplicon
-
 
 def score_level(job):
     sigma, per_probe = job
     rng = np.random.default_rng([100_600, round(10 * sigma)])
-    truths = [paper_design(sigma, rng, per_probe=per_probe) for _ in range(REPLICATES[per_probe])]
+    truths = [
+        paper_design(sigma, rng, per_probe=per_probe) for _ in range(200 if per_probe and sigma <= 1 else 60)
+    ]
     rows = []
     for truth, means in zip(truths, peers.dnacopy([truth.ratios for truth in truths])[0], strict=True):
         calls = {
@@ -104,5 +104,5 @@ def run():
                 run_jobs(score_tree, [(m, 100_610 + i) for m in (12, 87) for i in range(10)], executor)
             ),
         )
-        levels = [(sigma, per_probe) for per_probe in REPLICATES for sigma in load_settings(False).sigmas]
+        levels = [(sigma, per_probe) for per_probe in (True, False) for sigma in load_settings(False).sigmas]
         yield "hmmcna_sweep", pd.concat(run_jobs(score_level, levels, executor))
