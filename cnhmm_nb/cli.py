@@ -28,14 +28,17 @@ Output = Annotated[Path, Option("--output", "-o", help="Folder for the results."
 Model = Annotated[Literal["robust", "paper"], Option(help="The improved model, or the one published.")]
 Normal = Annotated[
     list[Path] | None,
-    Option(help="Matched normal array. Repeat for ASCAT's two matrices, or for one normal per sample."),
+    Option(
+        metavar="FILE",
+        help="Matched normal array. Repeat for ASCAT's two matrices, or for one normal per sample.",
+    ),
 ]
 Pfb = Annotated[Path | None, Option(help="Population B-allele frequencies, by probe name.")]
 Gc = Annotated[Path | None, Option(help="GC content, by probe name.")]
 Sex = Annotated[str | None, Option(help="female or male. Inferred if left out.")]
 Force = Annotated[bool, Option("--force", help="Replace other results in the folder.")]
 Workers = Annotated[
-    int | None, Option("--workers", "-j", min=1, help="Processes to use. All cores if left out.")
+    int | None, Option("--workers", "-j", metavar="N", min=1, help="Processes to use. All cores if left out.")
 ]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler.")]
 Offline = Annotated[bool, Option("--offline", help="Never download.")]
@@ -64,9 +67,8 @@ def _running(count: int | None, scheduler: str | None, offline: bool = False) ->
     )  # samples run side by side, and their matrices are small
     if offline:
         os.environ["CNHMM_OFFLINE"] = "1"
-    from cnhmm_nb.workflow.jobs import workers
-
     from cnhmm_nb.core.basics import InputError
+    from cnhmm_nb.workflow.jobs import workers
 
     try:
         with workers(count, scheduler) as executor:
@@ -85,7 +87,7 @@ def call(
     files: Annotated[
         list[Path],
         Argument(
-            metavar="FILE...",
+            metavar="FILE",
             help="SNP arrays: Final Report, Full Data Table, PennCNV signal, ASCAT's LogR then BAF, VCF, OncoScan or a plain table.",
         ),
     ],
@@ -140,7 +142,7 @@ def tree(
     files: Annotated[
         list[Path],
         Argument(
-            metavar="FILE...",
+            metavar="FILE",
             help="Log ratios (wide table, CNVkit, Agilent, CytoScan, GEO series), or one patient's SNP arrays.",
         ),
     ],
@@ -150,7 +152,9 @@ def tree(
         int | None, Option(metavar="K", min=2, help="First unmix the log ratios into K cell types.")
     ] = None,
     ratios: Annotated[bool, Option("--ratios", help="Use only the LRR of SNP arrays.")] = False,
-    bootstrap: Annotated[int, Option(min=0, help="Resamplings for the support of each clade.")] = 100,
+    bootstrap: Annotated[
+        int, Option(metavar="N", min=0, help="Resamplings for the support of each clade.")
+    ] = 100,
     genes: Annotated[
         str | None,
         Option(help="hg17, hg18, hg19, hg38 or a BED file: name the genes in markers up to 2.5 Mb."),

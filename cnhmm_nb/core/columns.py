@@ -72,7 +72,7 @@ class NotANumber(InputError):
         self.column, self.value = column, value
 
     def __str__(self) -> str:
-        return f"column {self.column!r} holds {self.value!r}, which is not a number. Correct it, or write NA."
+        return f"column {self.column!r} holds {self.value!r}, which is not a number. Correct it or write NA; or remove the column, if it holds no data."
 
 
 def _parse(text: pa.Array, column: str, whole: bool) -> Array:

@@ -68,7 +68,7 @@ def plot_fit(fit: GphmmFit, region: str | None = None) -> Figure:
     draw_array(axes, fit.probes, region)
     verdict = fit.flags[0] if np.isnan(fit.purity) else f"purity {fit.purity:.2f}, ploidy {fit.ploidy:.2f}"
     axes[0].set_title(f"{literal(fit.sample[:50])}: {verdict}", loc="left", fontsize=11)
-    figure.text(0.94, 0.945, "major", color=VERMILION, ha="right")
+    figure.text(0.93, 0.945, "major", color=VERMILION, ha="right")
     figure.text(0.99, 0.945, "minor", color=BLUE, ha="right")
     return figure
 

@@ -38,7 +38,7 @@ from ..phylo.tree import ROOT, Tree
 KINDS = {
     "deep loss": BLUE,
     "loss": SKY,
-    "normal": "#F4F4F4",
+    "normal": "#ECECEC",
     "gain": ORANGE,
     "amplification": VERMILION,
     "copy-neutral LOH": GREEN,

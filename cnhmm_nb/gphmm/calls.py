@@ -41,7 +41,7 @@ def call_segments(
     minor = np.minimum(np.rint(estimate.copies[state, 0]), total // 2)
     lrr_error = np.sqrt(params.sigma_l**2 * params.inflation / n_probes + LRR_FLOOR**2)
     error = lrr_error * np.log(2) * estimate.average[state] / (params.response * (1 - params.w))
-    subclonal = ~amplified & (
+    subclonal = (total < estimate.model.max_copies) & (
         ~estimate.on_lattice[state] | (np.abs(raw - total) > np.maximum(0.3, 4 * error))
     )
     if flat:

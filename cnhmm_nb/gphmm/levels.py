@@ -131,7 +131,9 @@ def find_levels(signal: Signal, most: int = 120) -> Levels:
 
     # A segment's end windows may straddle a breakpoint
     lengths = np.diff(cuts)
-    chosen = np.argsort(-lengths, kind="stable")[: np.clip((lengths >= 3).sum(), 1, most)]
+    chosen = np.argsort(-lengths, kind="stable")[
+        : min((lengths >= (3 if lengths[lengths >= 3].sum() > len(means) / 2 else 1)).sum(), most)
+    ]
     trim = lengths[chosen] >= 6
     first, stop = cuts[chosen] + trim, cuts[chosen + 1] - trim
     pooled = np.array([counts[a:b].sum(axis=0) for a, b in zip(first, stop, strict=True)])

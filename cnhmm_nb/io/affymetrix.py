@@ -9,14 +9,22 @@ __all__ = ['AFFYMETRIX', 'affymetrix_samples']
 from collections.abc import Iterator
 
 import pandas as pd
-from .samples import Format, Sample
-from .sheets import Sheet
 
 from ..core.columns import find_roles, plain
+from ..core.genome import chromosome_name
+from .samples import Format, Sample
+from .sheets import Sheet
 
 # %% ../../nbs/io/06_affymetrix.ipynb #7a47b904
 def _plain_headers(headers: list[str]) -> list[str]:
     return [header.split("(")[0] for header in headers]  # ChAS may add the file's name in brackets
+
+
+def _recognises(headers: list[str]) -> bool:
+    names = set(map(plain, _plain_headers(headers)))
+    return {"chromosome", "position", "log2ratio"} <= names and bool(
+        {"probesetname", "weightedlog2ratio", "smoothsignal"} & names
+    )
 
 
 def affymetrix_samples(sheet: Sheet) -> Iterator[Sample]:
@@ -24,16 +32,16 @@ def affymetrix_samples(sheet: Sheet) -> Iterator[Sample]:
 
     def load() -> pd.DataFrame:
         table = sheet.read(find_roles(_plain_headers(sheet.headers)))
-        return table.assign(chrom=table["chrom"].str.strip().replace({"24": "X", "25": "Y", "26": "MT"}))
+        codes, labels = pd.factorize(table["chrom"])
+        names = pd.Series(map(chromosome_name, labels)).replace({"24": "X", "25": "Y", "26": "MT"})
+        return table.assign(chrom=pd.Categorical(names).take(codes))
 
     yield Sample(sheet.name, sheet, load)
 
 
 AFFYMETRIX = Format(
     "Affymetrix ChAS export",
-    lambda headers: (
-        {"probesetname", "chromosome", "position", "log2ratio"} <= set(map(plain, _plain_headers(headers)))
-    ),
+    _recognises,
     affymetrix_samples,
     lambda headers: "baf" in find_roles(_plain_headers(headers)),
 )

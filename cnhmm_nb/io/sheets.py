@@ -151,6 +151,18 @@ def as_frame(batches: list[pa.RecordBatch]) -> pd.DataFrame:
     return frame
 
 
+def _located(error: NotANumber, sheet: Sheet) -> str:
+    """The error with the line that holds its value, and the file's own name for the column."""
+    value = error.value.strip()
+    for number, line in enumerate(sheet.lines(), len(sheet.preamble) + 2):
+        for header, field in (
+            zip(sheet.headers, _split(line, sheet.delimiter), strict=False) if value in line else ()
+        ):
+            if value in (field, *field.split(":")):
+                return f"{sheet.path}, line {number}: {NotANumber(header, value)}"
+    return f"{sheet.path}: {error}"
+
+
 @contextmanager
 def blaming(source: Sheet | Path) -> Iterator[None]:
     """Put the file's name, and the line of a bad number, in any error."""
@@ -160,11 +172,11 @@ def blaming(source: Sheet | Path) -> Iterator[None]:
     except InputError as error:
         if str(error).startswith(str(path)):
             raise
-        where = ""
-        if isinstance(error, NotANumber) and isinstance(source, Sheet):
-            value = error.value.strip()
-            where = f", line {source.line_of(lambda line: value in line and value in re.split('[:]', ':'.join(_split(line, source.delimiter))))}"
-        raise InputError(f"{path}{where}: {error}") from None
+        raise InputError(
+            _located(error, source)
+            if isinstance(error, NotANumber) and isinstance(source, Sheet)
+            else f"{path}: {error}"
+        ) from None
     except (OSError, UnicodeError, zlib.error, csv.Error) as error:
         raise InputError(
             f"{path}: cannot be read ({getattr(error, 'strerror', None) or error}). Check the name, and that the file is whole."
@@ -184,9 +196,10 @@ def open_sheet(path: str | Path, is_header: Callable[[list[str]], bool], expecte
     path = Path(path).expanduser()
     with blaming(path):
         head = _bytes(path).read(1 << 20)
-        decoded = from_bytes(
-            head, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1, enable_fallback=False
-        ).best()
+        readings = from_bytes(
+            head, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100, enable_fallback=False
+        )
+        decoded = max(readings, key=lambda reading: reading.multi_byte_usage, default=None)
         if decoded is None or "\0" in str(decoded):
             raise InputError("This is not a text table. Export it as tab-separated text.")
         lines = re.split(r"\r\n|\r|\n", str(decoded), maxsplit=3000)[:3000]

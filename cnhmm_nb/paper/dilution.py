@@ -13,15 +13,15 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from ..baselines.snp_callers import BaselineFit, gap_style, genocna_style
-from .study import Study, once
 
+from ..baselines.snp_callers import BaselineFit, gap_style, genocna_style
 from ..core.basics import InputError
 from ..core.genome import in_region
 from ..gphmm.fit import fit_gphmm
 from ..gphmm.result import GphmmFit
 from ..io.datasets import CRL2324_REGIONS, load_dataset, published
 from ..io.read import iter_snp
+from .study import Study, once
 from ..simulate.arrays import REALISTIC, simulate_array
 from ..simulate.scores import score_alleles
 

@@ -38,6 +38,7 @@ def biopsy(number: int, n_probes: int, seed: int) -> tuple[SimulatedArray, dict[
     pattern = list(PATTERNS)[number if number < 3 else rng.choice(3, p=[0.55, 0.35, 0.1])]
     person = simulate_person(n_probes, rng)
     copies = simulate_karyotype(person, str(rng.choice(KARYOTYPES, p=[0.5, 0.3, 0.2])), rng, amplicons=1)
+    copies[:, in_region(person.layout, "17")] = 1
     copies[0, in_region(person.layout, PATTERNS[pattern])] = (
         rng.integers(3, 7) if pattern == "whole q arm" else rng.integers(2, 14) + 4 * (number < 3)
     )
@@ -117,6 +118,7 @@ def parameters_figure(study: Study) -> Figure:
             label=["usual", "outlier"],
         )
         ax.set(xlabel=label, ylabel="biopsies")
+        ax.locator_params(nbins=5)
     axes[2].legend()
     return figure
 
@@ -178,13 +180,13 @@ def her2_figure(study: Study) -> Figure:
 
 
 def micma_figure(study: Study) -> Figure:
-    """Chromosome 17 of the three real MicMa samples that are highest at HER2."""
+    """Chromosome 17 of the six real MicMa samples, from the highest at HER2 down."""
     ratios = load_dataset("micma")
     axis, highest = (
         GenomeAxis.of(ratios, "17"),
-        ratios.loc[in_region(ratios, HER2)].drop(columns=["chrom", "pos"]).mean().nlargest(3),
+        ratios.loc[in_region(ratios, HER2)].drop(columns=["chrom", "pos"]).mean().nlargest(6),
     )
-    figure, axes = new_figure(3, size=(8.5, 4.5))
+    figure, axes = new_figure(6, size=(8.5, 7))
     for ax, sample in zip(axes, highest.index, strict=True):
         draw_cloud(ax, axis, ratios[sample].to_numpy(), (-1.5, 4.5))
         ax.plot(axis.x, ratios[sample].rolling(15, center=True).median(), color=VERMILION, linewidth=0.8)
@@ -294,7 +296,7 @@ EXHIBITS = [
         "gphmm_figure5_micma",
         "GPHMM Figure 5 on real profiles",
         "stand-in data",
-        "Chromosome 17 of three MicMa samples that amplify HER2.",
+        "Chromosome 17 of the MicMa samples: a narrow peak at HER2 (triangle) in the first, a gain of the whole q arm in the second.",
         micma_figure,
     ),
     Exhibit(
@@ -308,7 +310,7 @@ EXHIBITS = [
         "gphmm_figure6",
         "GPHMM Figure 6: two clones",
         "simulated",
-        "The published model calls a whole number near the average, and stops at five.",
+        "The published model calls whole numbers up to five; the robust model's unrounded value follows the average.",
         two_clone_figure,
     ),
 ]
