@@ -15,7 +15,7 @@ import pandas as pd
 
 from .basics import Array, InputError
 from .columns import MISSING, USUAL_NAMES, as_numbers, find_roles, plain
-from .genome import chromosome_name, genome_order, run_bounds
+from .genome import chromosome_name, genome_order
 
 # %% ../../nbs/core/03_tables.ipynb #f77d573e
 MAX_PROBES = 20_000_000
@@ -67,18 +67,13 @@ _UNPLACED = {"XY": "pseudo-autosomal (XY)", "M": "mitochondrial", "MT": "mitocho
 
 def _chromosomes(labels: pd.Series) -> tuple[Array, list[str]]:
     """A code for each row, and the plain chromosome name of each code."""
-    runs = run_bounds(
-        labels.cat.codes.to_numpy()
-        if isinstance(labels.dtype, pd.CategoricalDtype)
-        else labels.array.factorize()[0]
-    )
-    codes, found = pd.factorize(labels.iloc[runs[:-1]], use_na_sentinel=False)
+    codes, found = pd.factorize(labels, use_na_sentinel=False)
     names = [
         "0" if pd.isna(label) or str(label).strip().lower() in MISSING else chromosome_name(label)
         for label in found
     ]
     sizes: Counter[str] = Counter()
-    for name, size in zip(names, np.bincount(codes, np.diff(runs)), strict=True):
+    for name, size in zip(names, np.bincount(codes), strict=True):
         sizes[name] += size
     highest = max((int(name) for name in names if name.isdecimal()), default=0)
     if (
@@ -87,7 +82,7 @@ def _chromosomes(labels: pd.Series) -> tuple[Array, list[str]]:
         and max(sizes["25"], sizes["26"]) < np.median([*sizes.values()]) / 2
     ):
         names = [_HUMAN_CODES.get(name, name) for name in names]
-    return np.repeat(codes, np.diff(runs)), names
+    return codes, names
 
 
 def _positions(column: pd.Series) -> Array:
@@ -157,7 +152,7 @@ def _in_genome_order(
     }
     if "probe" in roles:
         columns["probe"] = source.iloc[:, roles["probe"]].astype("str").array
-    table = pd.DataFrame({**columns, **values}, index=source.index)
+    table = pd.DataFrame({**columns, **values}, index=source.index, copy=False)
     key = np.where(keep, (rank << 40) + columns["pos"], -1)
     if not keep.all() or (key[1:] < key[:-1]).any():
         order = np.argsort(key)[len(key) - keep.sum() :]

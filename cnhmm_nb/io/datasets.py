@@ -104,7 +104,7 @@ def _roma() -> pd.DataFrame:
 
 
 def _roma_segments() -> pd.DataFrame:
-    raw = _r_object("segexample.rda").reset_index(drop=True)
+    raw = _r_object("segexample.rda").query("chrom < 25").reset_index(drop=True)
     chrom = raw["chrom"].map(chromosome_name).replace({"23": "X", "24": "Y"})
     start, end = raw["chrom.pos.start"].astype(int), raw["chrom.pos.end"].astype(int)
     return pd.DataFrame(

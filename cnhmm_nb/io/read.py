@@ -20,6 +20,7 @@ import pandas as pd
 
 from ..core.basics import InputError
 from ..core.columns import as_numbers
+from ..core.genome import same_places
 from ..core.tables import PLACE, sample_names, tidy_probes, tidy_ratios
 from .affymetrix import AFFYMETRIX
 from .agilent import AGILENT
@@ -204,7 +205,7 @@ def _ratio_tables(
 
 
 def _joined(left: pd.DataFrame, right: pd.DataFrame, path: Path) -> pd.DataFrame:
-    if len(left) == len(right) and all(np.array_equal(left[key], right[key]) for key in ("pos", "chrom")):
+    if same_places(left, right):
         return pd.concat([left, right[sample_names(right)].set_axis(left.index)], axis=1)
     left, right = (
         table.astype({"chrom": str})

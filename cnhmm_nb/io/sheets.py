@@ -106,7 +106,7 @@ class Sheet:
                     skip_rows=skip,
                     column_names=numbered,
                     encoding=encoding,
-                    block_size=max(4 << 20, 4000 * len(numbered)),
+                    block_size=max(1 << 20, 20_000 * len(numbered)),
                 ),
                 arrow_csv.ParseOptions(delimiter=self.delimiter, invalid_row_handler=on_ragged),
                 arrow_csv.ConvertOptions(
@@ -147,7 +147,7 @@ def as_frame(batches: list[pa.RecordBatch]) -> pd.DataFrame:
     """Batches of text as one DataFrame."""
     if not batches:
         raise InputError("The table has a header but no rows.")
-    frame: pd.DataFrame = pa.Table.from_batches(batches).to_pandas()
+    frame: pd.DataFrame = pa.Table.from_batches(batches).combine_chunks().to_pandas()
     return frame
 
 

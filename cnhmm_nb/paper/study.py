@@ -22,7 +22,7 @@ from matplotlib.figure import Figure
 from ..core.settings import Settings, load_settings
 from ..io.datasets import DataUnavailable
 from ..io.write import write_whole
-from ..workflow.jobs import Job, Result, run_jobs
+from ..workflow.jobs import Job, Result, local_workers, run_jobs
 
 # %% ../../nbs/paper/00_study.ipynb #beaf51b0
 @dataclass(frozen=True)
@@ -41,12 +41,9 @@ class Study:
 
 def notebook_study() -> Study:
     """The study that a notebook runs: on all cores, unless the run is quick."""
-    import loky
 
     settings = load_settings()
-    return Study(
-        settings, None if settings.quick else loky.get_reusable_executor(env={"OPENBLAS_NUM_THREADS": "1"})
-    )
+    return Study(settings, None if settings.quick else local_workers())
 
 
 Outcome = TypeVar("Outcome")

@@ -5,10 +5,13 @@
 # %% auto #0
 __all__ = ['AlleleEvent', 'common_scale', 'allele_events']
 
-# %% ../../nbs/phylo/03_alleles.ipynb #9b373dca
+# %% ../../nbs/phylo/03_alleles.ipynb #7b389851
+from itertools import pairwise
+
 import numpy as np
 
 from ..core.basics import Array
+from ..core.genome import run_bounds
 from .characters import find_events
 
 # %% ../../nbs/phylo/03_alleles.ipynb #e96f41a7
@@ -18,8 +21,7 @@ def common_scale(alleles: Array) -> tuple[Array, Array]:
     doubled = ploidy > 1.45 * ploidy.min()
     scale = (1 + (doubled.any() & ~doubled))[:, None]
     doubled |= not doubled.any() and np.median(ploidy) > 3.2
-    base = 1 + doubled.any()
-    return np.where(alleles[..., 1:] > 6, [base, 12], alleles * scale), doubled
+    return alleles * scale, doubled
 
 # %% ../../nbs/phylo/03_alleles.ipynb #8b22df4d
 AlleleEvent = tuple[int, int, str, tuple[bool, ...]]  # first row, stop row, kind, carriers
@@ -46,8 +48,24 @@ def _differs_beside(alleles: Array, first: int, stop: int, carriers: Array, boun
     return any((alleles[row, ~carriers] != alleles[row, carriers]).any(axis=1).all() for row in beside)
 
 
+def _focal_events(alleles: Array, base: int, bounds: Array) -> tuple[set[AlleleEvent], Array]:
+    """Amplicons and homozygous deletions; and the alleles with each of those bridged by the row before it."""
+    total, rows = alleles.sum(axis=2), np.arange(len(alleles))
+    amplified = (total.max(axis=1, keepdims=True) >= 2 * base + 6) & (total >= 2 * base + 4)
+    found, focal = set(), np.zeros(len(alleles), dtype=bool)
+    for kind, present in (("amplification", amplified), ("deep loss", total == 0)):
+        runs = np.union1d(run_bounds(present.any(axis=1)), bounds)
+        for first, stop in pairwise(runs.tolist()):
+            if (carriers := present[first:stop].mean(axis=0) > 0.3).any():
+                found.add((first, stop, kind, tuple(carriers.tolist())))
+                focal[max(first - 2, 0) : stop + 2] = stop - first < len(alleles) / 100
+    focal[bounds[:-1]] = False
+    return found, alleles[np.maximum.accumulate(rows * ~focal)]
+
+
 def allele_events(alleles: Array, base: int, bounds: Array) -> list[AlleleEvent]:
     """The events in rows by samples by (minor, major), where a normal allele has `base` copies."""
+    focal, alleles = _focal_events(alleles, base, bounds)
     minor, total, everyone = alleles[..., 0], alleles.sum(axis=2) - 2 * base, (True,) * alleles.shape[1]
     offsets = _trunk_offsets(total, bounds)
     found = {
@@ -77,4 +95,4 @@ def allele_events(alleles: Array, base: int, bounds: Array) -> list[AlleleEvent]
         )
         if sign < 0 and not explained and np.median(total[first:stop, carriers]) >= 0:
             found.add((first, stop, "copy-neutral LOH", tuple(carriers.tolist())))
-    return sorted(found)
+    return sorted(focal | {event for event in found if event[:2] not in {other[:2] for other in focal}})

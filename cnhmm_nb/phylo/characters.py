@@ -91,19 +91,28 @@ def _pair_steps(places: Array, levels: Array, tolerance: int) -> list[tuple[int,
         - 1e-5 * np.abs(length) / places[-1]
         - 9 * (length == 0)
     )
-    shared = (up > 0).astype(float) @ (down > 0).T
-    events = []
-    while shared.any():
-        either = np.count_nonzero(up, axis=1)[:, None] + np.count_nonzero(down, axis=1) - shared
-        i, j = np.unravel_index(
-            np.where(shared > 0, shared / np.maximum(either, 1) + preference, -99).argmax(), shared.shape
+
+    def scores(ups: slice, downs: slice) -> Array:
+        """How alike the carriers of some steps up and some steps down are; -99 if they have none in common."""
+        a, b = (up[ups] > 0).astype(np.float32), (down[downs] > 0).astype(np.float32)
+        shared = a @ b.T
+        return np.where(
+            shared > 0,
+            shared / np.maximum(a.sum(axis=1)[:, None] + b.sum(axis=1) - shared, 1) + preference[ups, downs],
+            -99,
         )
-        carriers = (up[i] > 0) & (down[j] > 0)
+
+    events, every = [], slice(None)
+    score = scores(every, every)
+    row_best = score.max(axis=1)
+    while row_best.max() > -99:
+        i = int(row_best.argmax())
+        j = int(score[i].argmax())
+        carriers, stale = (up[i] > 0) & (down[j] > 0), (score[:, j] == row_best) & (row_best > -99)
         up[i], down[j] = up[i] - carriers, down[j] - carriers
-        shared[i], shared[:, j] = (
-            (down > 0) @ (up[i] > 0).astype(float),
-            (up > 0) @ (down[j] > 0).astype(float),
-        )
+        score[i : i + 1], score[:, j : j + 1] = scores(slice(i, i + 1), every), scores(every, slice(j, j + 1))
+        row_best = np.maximum(row_best, score[:, j])
+        row_best[stale] = score[stale].max(axis=1)
         if length[i, j]:
             sign, (a, b) = int(np.sign(length[i, j])), sorted((up_row[i], down_row[j]))
             outside = sign * padded[[a, b + 1]] <= 0

@@ -118,7 +118,7 @@ def _characters(alleles: Array, fits: dict[str, GphmmFit], probes: pd.DataFrame,
     carriers = np.array([event[3] for event in found], dtype=bool).reshape(-1, len(fits))
     needed = np.array([_probes_needed(fit) for fit in fits.values()])
     private = carriers.sum(axis=1, keepdims=True) == 1
-    power = (stop - first) / np.where(private & ~carriers, 0, needed).max(axis=1)
+    power = (stop - first) / np.where(private, carriers * needed, 4 * needed).max(axis=1)
     keep = (power >= 1) | (carriers.all(axis=1) & (stop - first >= 20))
     characters = Events(first[keep], stop[keep], np.zeros(keep.sum()), carriers[keep]).located(
         probes, list(fits), kinds[keep]

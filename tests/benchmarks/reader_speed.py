@@ -75,14 +75,14 @@ def cases(folder):
     affymetrix = {"probe": "ProbeSetName", "chrom": "Chromosome", "pos": "Position", "lrr": "Log2Ratio"}
     yield simple("OncoScan", cn.read_snp, {**affymetrix, "baf": "BAF"}, rows=shuffled, SmoothSignal=2.123456)
     yield simple("CytoScan", cn.read_ratios, affymetrix, "#%a=b\n" * 400, SmoothSignal=2.123456)
-    yield simple(
-        "CNVkit",
-        cn.read_ratios,
-        {"chrom": "chromosome", "pos": "start", "lrr": "log2"},
-        end=probes["pos"] + 1,
-        gene="-",
-        weight=0.91234,
-    )
+    bins = {"chrom": "chromosome", "pos": "start", "lrr": "log2"}
+    cnr = write("cnr", bins, end=probes["pos"] + 200, gene="-", weight=0.91234)
+
+    def cnr_by_pandas():
+        table = load(cnr, {**bins, "end": "end"})
+        return tidy(table.assign(pos=(table["pos"] + table["end"] + 1) // 2).drop(columns="end"))
+
+    yield "CNVkit", partial(cn.read_ratios, cnr), cnr_by_pandas
 
     wide = write("wide", PLACES, **samples)
     yield (
