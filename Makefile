@@ -38,6 +38,8 @@ site: .venv $(KATEX) ## Build the site into _docs/; needs Quarto and npm
 	@command -v quarto >/dev/null || { echo "Install Quarto first: https://quarto.org" >&2; exit 1; }
 	rm -rf _proc
 	$(BIN)/nbdev-docs
+	@# Quarto fetches RequireJS for any page with a table, which would swallow KaTeX; nbdev's source links need a repository address
+	find _docs -name '*.html' -exec perl -pi -e 's~<script[^>]*(cdn.jsdelivr.net[^>]*>|>define\(.jquery).*?</script>~~g; s~<p><a href="[^"]*blob/main/.*?</a></p>~~g' {} +
 	mkdir -p _docs/katex
 	cp -R $(KATEX)/katex.min.js $(KATEX)/katex.min.css $(KATEX)/fonts _docs/katex/
 

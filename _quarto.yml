@@ -157,6 +157,3 @@ format:
     html-math-method:
       method: katex
       url: /katex/
-    include-in-header:
-      # A page with a table loads RequireJS, which would otherwise swallow KaTeX
-      - text: <script>if (window.define) delete window.define.amd;</script>

@@ -10,10 +10,10 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from .samples import Format, Sample
-from .sheets import Sheet
 
 from ..core.columns import as_numbers, plain
+from .samples import Format, Sample
+from .sheets import Sheet
 
 # %% ../../nbs/io/07_cnvkit.ipynb #89a49629
 _COLUMNS = ("chromosome", "start", "end", "log2")

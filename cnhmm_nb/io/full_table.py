@@ -11,12 +11,12 @@ from collections.abc import Iterator
 from functools import partial
 
 import pandas as pd
-from .samples import Format, Sample, spooled
-from .sheets import Sheet
 
 from ..core.basics import InputError
 from ..core.columns import find_roles
 from ..core.tables import check_size
+from .samples import Format, Sample, spooled
+from .sheets import Sheet
 
 # %% ../../nbs/io/03_full_table.ipynb #7300812d
 _ENDINGS = {"lrr": r"log[ ._]?r[ ._]?ratio|lrr|logr", "baf": r"b[ ._]?allele[ ._]?freq(?:uency)?|baf"}

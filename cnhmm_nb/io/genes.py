@@ -12,11 +12,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from .sheets import blaming
 
 from ..core.basics import InputError
 from ..core.genome import chromosome_name
 from .datasets import BUILDS, load_dataset
+from .sheets import blaming
 
 # %% ../../nbs/io/21_genes.ipynb #a14f091f
 SHORT_MARKER = 2_500_000

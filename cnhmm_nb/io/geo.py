@@ -10,14 +10,14 @@ import re
 from pathlib import Path
 
 import pandas as pd
+
+from ..core.basics import InputError
+from ..core.columns import find_roles, plain
 from .agilent import locations
 from .annotations import Annotation
 from .samples import Format
 from .sheets import Sheet, blaming, open_sheet
 from .wide import WIDE
-
-from ..core.basics import InputError
-from ..core.columns import find_roles, plain
 
 # %% ../../nbs/io/10_geo.ipynb #2c39c4b3
 GEO = Format(

@@ -12,12 +12,12 @@ from functools import partial
 
 import numpy as np
 import pyarrow as pa
-from .samples import Format, Sample, spooled
-from .sheets import Sheet
 
 from ..core.columns import find_roles
 from ..core.genome import run_bounds
 from ..core.tables import check_size
+from .samples import Format, Sample, spooled
+from .sheets import Sheet
 
 # %% ../../nbs/io/02_long.ipynb #8bd9683b
 def _recognises(headers: list[str]) -> bool:

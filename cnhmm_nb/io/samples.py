@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 import pyarrow as pa
+
 from .sheets import Sheet, as_frame
 
 # %% ../../nbs/io/01_samples.ipynb #da2d698c

@@ -13,12 +13,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from .samples import Format, Sample, spooled
-from .sheets import Sheet
 
 from ..core.basics import InputError
 from ..core.columns import plain
 from ..core.tables import check_size
+from .samples import Format, Sample, spooled
+from .sheets import Sheet
 
 # %% ../../nbs/io/05_vcf.ipynb #264e3a0d
 def _tags(layouts: pa.Array, cells: pa.Array) -> list[pa.Array]:

@@ -11,12 +11,12 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from .samples import Format, Sample, spooled
-from .sheets import Sheet, as_frame
 
 from ..core.basics import InputError
 from ..core.columns import as_numbers, find_roles
 from ..core.tables import PLACE, check_size, looks_like_baf, sample_columns
+from .samples import Format, Sample, spooled
+from .sheets import Sheet, as_frame
 
 # %% ../../nbs/io/04_wide.ipynb #13b40bc1
 def wide_columns(sheet: Sheet) -> tuple[dict[str, int], dict[str, int]]:

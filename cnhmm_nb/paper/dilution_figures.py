@@ -8,8 +8,6 @@ __all__ = ['EXHIBITS', 'predicted_shift', 'shift_figure', 'consistency_figure', 
 # %% ../../nbs/paper/07_dilution_figures.ipynb #187b19f3
 import numpy as np
 import pandas as pd
-from .dilution import real_dilutions, real_series, simulated_dilutions, simulated_series
-from .study import Exhibit, Study
 from matplotlib.figure import Figure
 
 from ..core.basics import Array
@@ -18,6 +16,8 @@ from ..figures.arrays import draw_array
 from ..figures.style import new_figure
 from ..gphmm.model import PAPER_RESPONSE, average_copies
 from ..io.datasets import published
+from .dilution import real_dilutions, real_series, simulated_dilutions, simulated_series
+from .study import Exhibit, Study
 
 # %% ../../nbs/paper/07_dilution_figures.ipynb #4456436a
 def predicted_shift(w: Array, ploidy: Array) -> Array:

@@ -10,13 +10,13 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from .dilution_figures import predicted_shift
-from .study import Exhibit, Study, once
 from matplotlib.figure import Figure
 
 from ..figures.style import new_figure
 from ..gphmm.fit import fit_gphmm
 from ..io.datasets import published
+from .dilution_figures import predicted_shift
+from .study import Exhibit, Study, once
 from ..simulate.arrays import Platform, array_of
 from ..simulate.genomes import evolve, simulate_karyotype, simulate_person
 

@@ -7,12 +7,12 @@ __all__ = ['EXHIBITS', 'gphmm_claims']
 
 # %% ../../nbs/paper/10_gphmm_claims.ipynb #d5032776
 import pandas as pd
+
+from ..io.datasets import published
 from .dilution import real_dilutions, simulated_dilutions, w_errors
 from .dna_index import reanalysed_table, twins_table
 from .her2 import cohort_table, two_clone_table
 from .study import UNTESTABLE, Claim, Exhibit, Study, claims_table, verdict
-
-from ..io.datasets import published
 
 # %% ../../nbs/paper/10_gphmm_claims.ipynb #327da332
 def _dilution_claims(study: Study) -> list[Claim]:

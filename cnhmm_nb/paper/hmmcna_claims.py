@@ -8,15 +8,15 @@ __all__ = ['EXHIBITS', 'hmmcna_claims']
 # %% ../../nbs/paper/05_hmmcna_claims.ipynb #2f15fbb4
 import numpy as np
 import pandas as pd
+
+from ..core.noise import estimate_sigma, sigma_variances
+from ..core.waves import running_mean
+from ..io.genes import enrichment_from_counts
 from .markers import roma_autosomes, roma_calls
 from .noise import sigma_table
 from .phylogeny import PRINTED_COUNTS, component_fits
 from .study import FAILS, IN_PART, UNTESTABLE, Claim, Exhibit, Study, claims_table, verdict
 from .sweep import sweep_table
-
-from ..core.noise import estimate_sigma, sigma_variances
-from ..core.waves import running_mean
-from ..io.genes import enrichment_from_counts
 from ..phylo.tree import build_tree
 
 # %% ../../nbs/paper/05_hmmcna_claims.ipynb #87e83662

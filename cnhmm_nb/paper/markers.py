@@ -10,8 +10,6 @@ import time
 
 import numpy as np
 import pandas as pd
-from .study import Exhibit, Study, once
-from .sweep import CALLERS
 from matplotlib.figure import Figure
 
 from ..core.genome import SEX_CHROMOSOMES, chromosome_bounds, in_region
@@ -20,6 +18,8 @@ from ..figures.style import GenomeAxis, new_figure
 from ..figures.trees import draw_calls, kind_legend, plot_joint
 from ..hmmcna.fit import fit_hmmcna
 from ..io.datasets import load_dataset, published
+from .study import Exhibit, Study, once
+from .sweep import CALLERS
 from ..phylo.characters import marker_runs
 
 # %% ../../nbs/paper/03_markers.ipynb #1c4d6c95

@@ -10,7 +10,6 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from .study import Exhibit, Study, once
 from matplotlib.figure import Figure
 
 from ..core.noise import estimate_sigma
@@ -18,6 +17,7 @@ from ..figures.style import BLUE, GREEN, GREY, ORANGE, VERMILION, new_figure
 from ..gphmm.emissions import normal_density
 from ..hmmcna.fit import call_profiles
 from ..hmmcna.model import PAPER
+from .study import Exhibit, Study, once
 from ..simulate.phylogenies import paper_design
 
 # %% ../../nbs/paper/01_noise.ipynb #31054e21

@@ -11,8 +11,6 @@ from concurrent.futures import Executor
 from pathlib import Path
 
 import pandas as pd
-from .dilution import real_series
-from .study import Exhibit, Study
 from tqdm import tqdm
 
 from ..core.basics import provenance
@@ -33,6 +31,8 @@ from cnhmm_nb.paper import (
     robust_hmmcna,
     sweep,
 )
+from .dilution import real_series
+from .study import Exhibit, Study
 from ..workflow.pages import Section, render_page
 
 # %% ../../nbs/paper/13_reproduction.ipynb #e0fef253

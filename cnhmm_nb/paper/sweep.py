@@ -11,8 +11,6 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from .noise import replicate_seed
-from .study import Exhibit, Study, once
 from matplotlib.figure import Figure
 
 from ..baselines.segmenters import cbs_calls, cghseg_calls, window_calls
@@ -22,6 +20,8 @@ from ..figures.style import new_figure
 from ..hmmcna.fit import call_profiles
 from ..hmmcna.markers import event_levels
 from ..hmmcna.model import PAPER, ROBUST
+from .noise import replicate_seed
+from .study import Exhibit, Study, once
 from ..phylo.characters import find_events, marker_runs
 from ..phylo.tree import branch_score, clade_lengths
 from ..simulate.phylogenies import SimulatedRatios, paper_design

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from .genomes import Person, evolve, simulate_karyotype, simulate_person, smooth_noise
 from numpy.random import Generator
 
 from ..core.basics import Array
 from ..core.genome import SEX_CHROMOSOMES
+from .genomes import Person, evolve, simulate_karyotype, simulate_person, smooth_noise
 
 # %% ../../nbs/simulate/01_arrays.ipynb #b6edf1bf
 @dataclass(frozen=True)

@@ -10,12 +10,12 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-from .arrays import SimulatedArray
-from .genomes import probe_layout, random_stretch
 
 from ..core.basics import InputError
 from ..core.genome import chromosome_bounds
 from ..io.datasets import load_dataset
+from .arrays import SimulatedArray
+from .genomes import probe_layout, random_stretch
 
 # %% ../../nbs/simulate/02_splices.ipynb #d6941e67
 _GENOTYPES = np.array([(0, 1), (1, 1), (0, 2), (1, 2), (0, 3), (2, 2), (0, 0)])

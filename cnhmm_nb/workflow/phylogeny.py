@@ -11,21 +11,21 @@ from concurrent.futures import Executor
 from dataclasses import dataclass, field
 
 import pandas as pd
+
+from ..core.basics import InputError, provenance
+from ..figures.style import png
 from ..figures.trees import plot_joint, plot_tree
+from ..hmmcna.fit import fit_hmmcna
+from ..hmmcna.model import hmmcna_model
 from ..hmmcna.unmixing import unmix
 from ..io.genes import SHORT_MARKER, genes_in, load_genes
 from ..io.read import File, holds_snp_arrays, iter_snp, read_ratios, read_snp
 from ..io.write import ResultFolder, ascat_table, seg_table, table_text
+from ..phylo.characters import Characters
+from ..phylo.tree import Tree, build_tree
 from .cohort import fit_record, run_record, sample_sections
 from .pages import Section, render_page
 from .patient import fit_patient
-
-from ..core.basics import InputError, provenance
-from ..figures.style import png
-from ..hmmcna.fit import fit_hmmcna
-from ..hmmcna.model import hmmcna_model
-from ..phylo.characters import Characters
-from ..phylo.tree import Tree, build_tree
 
 # %% ../../nbs/workflow/04_phylogeny.ipynb #07685cc8
 @dataclass(frozen=True)

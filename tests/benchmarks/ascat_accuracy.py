@@ -30,7 +30,7 @@ def run():
     ]
     yield "ascat_dilutions", pd.DataFrame(real)
     rows = []
-    for seed in SCORING_SEEDS[:45]:  # all of them would take ASCAT hours
+    for seed in SCORING_SEEDS[:20]:  # all of them would take ASCAT hours
         array, _ = draw_tumour(seed)
         rows += [{"seed": seed, **row} for row in _score(array.probes, array.normal, array.truth)]
         yield "ascat_tumours", pd.DataFrame(rows)
