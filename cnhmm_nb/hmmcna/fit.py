@@ -52,11 +52,16 @@ def call_profiles(
     if model.learn_levels:
         learnt = learn_profiles(profiles, bounds, model, coarse=coarse)
     else:
-        learnt = [Profile(float(np.nanmean(profiles)), max(estimate_sigma(profiles.T), LEAST_SIGMA))] * m
-    profiles = smooth(profiles, bounds, model.smoothing)
+        mean = sum(map(np.nansum, profiles)) / (profiles.size - np.isnan(profiles).sum())
+        learnt = [Profile(float(mean), max(estimate_sigma(profiles.T), LEAST_SIGMA))] * m
+    if model.smoothing > 1 or not model.jumps:
+        profiles = smooth(profiles, bounds, model.smoothing)
     if not model.jumps:
-        extra = (learnt[0].baseline + 0.5 - profiles) / learnt[0].sigma ** 2
-        return decode_published(np.where(np.isnan(extra), 1e-9, extra), bounds, model), learnt
+        for values in profiles:  # in place, to the cost of amplified less that of normal
+            values[:] = np.where(
+                np.isnan(values), 1e-9, (learnt[0].baseline + 0.5 - values) / learnt[0].sigma ** 2
+            )
+        return decode_published(profiles, bounds, model), learnt
 
     jump, entry = prices(n, learnt, model)
     entries = np.tile(entry, (m, 1))

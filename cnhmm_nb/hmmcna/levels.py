@@ -83,7 +83,13 @@ def _learn_profile(values: Array, bounds: Array, model: HmmcnaModel, coarse: boo
     cuts = _rough_segments(means, np.searchsorted(blocks, bounds), block_sigma)
     lengths, levels = np.diff(cuts), run_means(means, cuts)
     fitted = np.repeat(levels, lengths)
-    baseline = commonest_level(fitted, 0.04)
+    reach = (
+        5 * block_sigma * np.sqrt(1 / lengths + 2 / len(means))
+    )  # of noise, in a stretch's height above the baseline
+    near = np.abs(levels - commonest_level(fitted, 0.04)) < 0.03 + reach
+    baseline = (
+        float(np.average(levels[near], weights=lengths[near])) if near.any() else float(np.median(fitted))
+    )
     residual = np.clip(means - fitted, -4 * block_sigma, 4 * block_sigma)
     at_eight = inflation(residual, sigma / np.sqrt(size), 8)
     at_sixteen = inflation(
@@ -98,7 +104,7 @@ def _learn_profile(values: Array, bounds: Array, model: HmmcnaModel, coarse: boo
     heights = levels - baseline
     clear = (
         (np.abs(heights) > least + 2 * block_sigma / np.sqrt(lengths))
-        & (np.abs(heights) * np.sqrt(lengths) > 4.5 * block_sigma)
+        & (np.abs(heights) > reach)
         & (lengths >= 3)
     )
     lost, amplified = (
@@ -138,7 +144,11 @@ def learn_profiles(
     noise = sum(len(part) * profile.sigma**2 for part, profile in zip(high, learnt, strict=True))
     variance = (((heights - mean) ** 2).sum() - noise + 10 * prior.amplified_spread**2) / (len(heights) + 10)
     return [
-        replace(profile, amplified=float(mean), amplified_spread=float(np.sqrt(max(variance, 0.3**2))))
+        replace(
+            profile,
+            amplified=float(mean),
+            amplified_spread=float(np.sqrt(max(variance, prior.amplified_spread**2))),
+        )
         for profile in learnt
     ]
 

@@ -58,11 +58,10 @@ def hmmcna_model(model: str | HmmcnaModel) -> HmmcnaModel:
 
 def smooth(profiles: Array, bounds: Array, window: int) -> Array:
     """The running mean of each row of samples by probes, within chromosomes."""
-    return (
-        profiles
-        if window == 1
-        else np.array([running_mean(profile, bounds, window // 2) for profile in profiles])
-    )
+    smoothed = np.empty_like(profiles)
+    for i, profile in enumerate(profiles):
+        smoothed[i] = running_mean(profile, bounds, window // 2)
+    return smoothed
 
 
 def transition_costs(n: int, m: int, model: HmmcnaModel) -> tuple[Array, Array]:
@@ -82,7 +81,7 @@ def decode_published(extra: Array, bounds: Array, model: HmmcnaModel) -> Array:
     m, n = extra.shape
     lowest = extra.min(axis=0)
     costs = np.zeros((n, 2))
-    costs[:, 1] = np.minimum(extra, 0).sum(axis=0) + np.maximum(lowest, 0)
+    costs[:, 1] = sum((np.minimum(sample, 0) for sample in extra), np.maximum(lowest, 0))
     aberrant = np.flatnonzero(viterbi(costs, *transition_costs(n, m, model), bounds))
     calls = np.zeros((n, m), dtype=np.int8)
     calls[aberrant] = extra[:, aberrant].T < 0

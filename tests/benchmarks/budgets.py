@@ -81,7 +81,7 @@ def run():
         yield "budgets", pd.DataFrame(rows, columns=["work", "budget", "seconds", "runs"])
 
         def cohort():
-            return seconds(lambda: command("call", *arrays, "-o", mkdtemp(dir=folder)), 3, False)
+            return seconds(lambda: command("call", *arrays, "-o", mkdtemp(dir=folder)), 1, False)
 
         both = cohort()
         with one_core():
