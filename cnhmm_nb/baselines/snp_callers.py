@@ -67,7 +67,7 @@ def gap_style(probes: pd.DataFrame) -> BaselineFit:
             strict=True,
         )
     best = min(template[0] for template in templates)
-    feasible = [template for template in templates if template[0] < 1.25 * best]
+    feasible = [template for template in templates if template[0] < 1.25 * best + 0.006]
     _, chosen, w = min(
         feasible, key=lambda template: (round(abs(weight @ states[template[1]].sum(axis=1) - 2)), template[0])
     )
