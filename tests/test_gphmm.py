@@ -82,6 +82,12 @@ def test_flat_genome_has_no_purity(purity):
     assert fit.aberrant_fraction == 0
 
 
+@pytest.mark.parametrize("sigma_b", [0.02, 0.03, 0.045])
+def test_bands_with_light_tails_are_no_aberration(sigma_b):
+    probes = simulate_array(150_000, purity=0, platform=Platform(sigma_b=sigma_b), seed=3).probes
+    assert np.isnan(cn.fit_gphmm(probes).purity)
+
+
 def test_doubled_twin_is_listed_and_can_be_chosen():
     array = built(
         {str(chrom): (2, 2) for chrom in range(1, 23)} | {"2": (0, 2), "5": (2, 4), "9": (0, 4)}, 0.5

@@ -159,17 +159,17 @@ def find_levels(signal: Signal, most: int = 120) -> Levels:
         centre=centres[by_centre.max(axis=(1, 3)).argmax(axis=1)],
     )
 
-# %% ../../nbs/gphmm/06_levels.ipynb #3d953588
+# %% ../../nbs/gphmm/06_levels.ipynb #850e0244
 def is_flat(levels: Levels) -> bool:
     """Whether an array shows no aberration that could set a purity."""
     large = (levels.span >= 5e6) | (levels.share >= 0.03)
     order = np.argsort(levels.lrr)
     usual = levels.lrr[order][np.searchsorted(np.cumsum(levels.share[order]), levels.share.sum() / 2)]
     shifted = np.abs(levels.lrr - usual) > np.where(levels.bare, 0.15, 0.25) + 4 * np.sqrt(levels.variance)
-    apart = (levels.split > 0.7 * levels.sigma_b) & ~levels.bare
-    split = apart & (levels.curves[:, 0] < -10)
-    faint = (
-        levels.share[(levels.split > 0.5 * levels.sigma_b) & ~levels.bare & (levels.curves[:, 0] < -3)].sum()
-        > 0.1
-    )
+    common = ((levels.share * ~levels.bare) @ levels.curves).argmax()
+    dissent = levels.share[~levels.bare & (levels.curves[:, common] < -1.5)].sum()
+    balanced = levels.curves[:, common if dissent < 0.03 and SPLITS[common] < levels.sigma_b else 0]
+    apart = levels.split * ~levels.bare / levels.sigma_b
+    split = (apart > 0.7) & (balanced < -10)
+    faint = max(dissent, levels.share[(apart > 0.5) & (balanced < -3)].sum()) > 0.1
     return not ((large & (split | shifted)).any() or levels.share[split | shifted].sum() > 0.015 or faint)

@@ -54,7 +54,7 @@ def model_figure(study: Study) -> Figure:
     chain.set_axis_off()
     return figure
 
-# %% ../../nbs/paper/01_noise.ipynb #84fafa18
+# %% ../../nbs/paper/01_noise.ipynb #23197de4
 def replicate_seed(study: Study, sigma: float, replicate: int) -> list[int]:
     """The seed of one replicate of the paper's design."""
     return [study.settings.seed, round(1000 * sigma), replicate]
@@ -72,7 +72,7 @@ def sigma_table(study: Study) -> pd.DataFrame:
             ).profiles
             rows.append((sigma, estimate_sigma(profiles.T), profiles.std()))
     table = pd.DataFrame(rows, columns=["sigma", "differences", "standard_deviation"]).groupby("sigma")
-    return table.mean().join(table.std(), rsuffix="_sd").reset_index()
+    return table.mean().join(table.std().add_suffix("_sd")).reset_index()
 
 
 def sigma_figure(study: Study) -> Figure:
