@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cnhmm_nb as cn
+from cnhmm_nb.phylo.alleles import allele_events
 from cnhmm_nb.phylo.characters import find_events
 from cnhmm_nb.simulate.phylogenies import paper_design, random_clades, random_tree_ratios, simulate_patient
 from cnhmm_nb.simulate.scores import score_calls
@@ -128,6 +129,21 @@ def test_a_doubling_is_one_event():
     assert doubling.tolist() == [array.ploidy > 2.8 for array in regions.values()]
     assert set(map(frozenset, patient.tree.nodes["samples"])) == set(clades)
     assert patient.medicc2.groupby(["chrom", "start", "end"]).size().eq(4).all()
+
+
+def test_lost_allele_roots_the_tree_whichever_sample_is_surest():
+    alleles = np.ones((2000, 4, 2), dtype=int)
+    alleles[:1500, :, 1] = 2  # a trunk that has gained three chromosomes
+    alleles[:1000, 0] = 1  # which the first sample has partly undone
+    alleles[1600:1700, :2, 0] = alleles[1800:1900, 2:, 0] = 0
+    for rows_needed in 1 + np.eye(4):
+        events, _ = allele_events(alleles, np.arange(0, 2001, 500), np.array([]), 3 - rows_needed)
+        assert sorted((kind, np.flatnonzero(carriers).tolist()) for *_, kind, carriers in events) == [
+            *[("gain", [0, 1, 2, 3])] * 3,
+            *[("loss", [0])] * 2,
+            ("loss", [0, 1]),
+            ("loss", [2, 3]),
+        ]
 
 
 def doubles_part(patient):

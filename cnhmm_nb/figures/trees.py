@@ -34,7 +34,7 @@ from cnhmm_nb.figures.style import (
 from ..hmmcna.fit import JointFit
 from ..phylo.tree import ROOT, Tree
 
-# %% ../../nbs/figures/02_trees.ipynb #64fd86e0
+# %% ../../nbs/figures/02_trees.ipynb #cd27e6d5
 KINDS = {
     "deep loss": BLUE,
     "loss": SKY,
@@ -42,6 +42,7 @@ KINDS = {
     "gain": ORANGE,
     "amplification": VERMILION,
     "copy-neutral LOH": GREEN,
+    "copy-neutral change": GREY,
     "doubling": PURPLE,
 }
 _COLOURS = ListedColormap(list(KINDS.values()))
@@ -173,7 +174,7 @@ def plot_tree(tree: Tree, region: str | None = None) -> Figure:
         colour if shown.any() else np.full((len(tips), 1), 2),
         cmap=_COLOURS,
         vmin=-0.5,
-        vmax=6.5,
+        vmax=len(KINDS) - 0.5,
         aspect="auto",
         interpolation="nearest",
     )

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['PatientFit', 'fit_patient']
 
-# %% ../../nbs/workflow/01_patient.ipynb #18bf472e
+# %% ../../nbs/workflow/01_patient.ipynb #180a932a
 from collections.abc import Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ from ..gphmm.result import FLAT, GphmmFit
 from ..gphmm.signal import prepare
 from ..gphmm.starts import model_states
 from ..io.write import medicc2_table
-from ..phylo.alleles import allele_events, common_scale
+from ..phylo.alleles import allele_events
 from ..phylo.characters import Characters, Events
 from ..phylo.tree import Tree, build_tree
 from .jobs import run_jobs
@@ -98,36 +98,33 @@ def _decode(fits: list[GphmmFit], probes: pd.DataFrame, blocks: Array) -> Array:
     refine_samples(states, lambda i: (costs[:, i], np.arange(len(costs))), bounds, _JUMP, entry)
     return np.asarray(genotypes[states].astype(np.int16))
 
-# %% ../../nbs/workflow/01_patient.ipynb #e68e7748
+# %% ../../nbs/workflow/01_patient.ipynb #7b6f527a
 def _probes_needed(fit: GphmmFit) -> float:
-    """Roughly how many probes give this sample 20 nats of evidence for a change of one copy."""
+    """Roughly how many probes give this sample 20 nats of evidence for a change of one copy. Under 25, artefacts abound."""
     params, base = fit.params, round(fit.ploidy / 2)
     split = imbalance(np.array([[base, base + 1]]), params.w)[0]
     step = params.response * np.log2(1 + fit.purity / (2 * params.w + 2 * base * fit.purity))
     from_baf = 0.3 * min((split / params.sigma_b) ** 4 / 4, (split / params.sigma_b) ** 2 / 2)
-    return float(20 / (from_baf + (step / params.sigma_l) ** 2 / (2 * params.inflation)))
+    return float(max(20 / (from_baf + (step / params.sigma_l) ** 2 / (2 * params.inflation)), 25))
 
 
 def _characters(alleles: Array, fits: dict[str, GphmmFit], probes: pd.DataFrame, blocks: Array) -> Characters:
-    alleles, doubled = common_scale(alleles)
-    found = allele_events(
-        alleles, 2 if doubled.any() else 1, np.searchsorted(blocks, chromosome_bounds(probes))
+    found, doubled = allele_events(
+        alleles,
+        np.searchsorted(blocks, chromosome_bounds(probes)),
+        np.searchsorted(blocks, np.flatnonzero(np.diff(probes["pos"]) > 2.5e6) + 1),
+        np.array([_probes_needed(fit) for fit in fits.values()]) / np.diff(blocks).mean(),
     )
     first, stop = blocks[np.array([event[:2] for event in found], dtype=int).reshape(-1, 2).T]
-    kinds = np.array([event[2] for event in found], dtype=str)
-    carriers = np.array([event[3] for event in found], dtype=bool).reshape(-1, len(fits))
-    needed = np.array([_probes_needed(fit) for fit in fits.values()])
-    private = carriers.sum(axis=1, keepdims=True) == 1
-    power = (stop - first) / np.where(private, carriers * needed, 4 * needed).max(axis=1)
-    keep = (power >= 1) | (carriers.all(axis=1) & (stop - first >= 20))
-    characters = Events(first[keep], stop[keep], np.zeros(keep.sum()), carriers[keep]).located(
-        probes, list(fits), kinds[keep]
+    carriers = np.array([event.carriers for event in found], dtype=bool).reshape(-1, len(fits))
+    characters = Events(first, stop, np.zeros(len(found)), carriers).located(
+        probes, list(fits), np.array([event.kind for event in found], dtype=str)
     )
     if doubled.any():
-        characters.events.loc[keep.sum()] = pd.Series(
+        characters.events.loc[len(found)] = pd.Series(
             {"chrom": "all", "start": 1, "end": 1, "n_probes": len(probes), "kind": "doubling"}
         )
-        characters.matrix.loc[keep.sum()] = doubled.astype(np.int8)
+        characters.matrix.loc[len(found)] = doubled.astype(np.int8)
     return characters
 
 # %% ../../nbs/workflow/01_patient.ipynb #82a9cb1b
