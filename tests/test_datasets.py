@@ -5,10 +5,11 @@ from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from threading import Thread
 
+import pandas as pd
 import pytest
 
 from cnhmm_nb import InputError
-from cnhmm_nb.io.datasets import DataUnavailable, fetch
+from cnhmm_nb.io.datasets import DATASETS, DataUnavailable, fetch
 
 
 @pytest.fixture
@@ -55,3 +56,15 @@ def test_a_file_that_cannot_be_had(registry, monkeypatch):
     monkeypatch.setenv("CNHMM_OFFLINE", "1")
     with pytest.raises(DataUnavailable, match="switched off"):
         fetch("good", registry)
+
+
+@pytest.mark.parametrize("name", ["roma", "cytobands_hg18"])
+def test_a_kept_table_equals_the_parsed_one(name, real, tmp_path, monkeypatch):
+    real(name)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    parsed, kept = DATASETS[name](), DATASETS[name]()
+    pd.testing.assert_frame_equal(parsed, kept)
+    assert parsed.attrs == kept.attrs
+    monkeypatch.setenv("CNHMM_DATA", str(tmp_path))
+    with pytest.raises(DataUnavailable):
+        DATASETS[name]()

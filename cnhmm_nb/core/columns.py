@@ -43,7 +43,7 @@ def find_roles(headers: Iterable[object]) -> dict[str, int]:
     }
     return {role: places[0] for role, places in found.items() if places}
 
-# %% ../../nbs/core/02_columns.ipynb #742c07cc
+# %% ../../nbs/core/02_columns.ipynb #cce55f84
 MISSING = [
     "",
     "na",
@@ -75,6 +75,14 @@ class NotANumber(InputError):
         return f"column {self.column!r} holds {self.value!r}, which is not a number. Correct it or write NA; or remove the column, if it holds no data."
 
 
+def _cast(text: pa.Array) -> Array | None:
+    """The numbers, if all are written as programs write them."""
+    try:
+        return np.asarray(pc.cast(text, pa.float64()))
+    except pa.ArrowInvalid:
+        return None
+
+
 def _parse(text: pa.Array, column: str, whole: bool) -> Array:
     """Read numbers as people and spreadsheets write them."""
     clean = pc.replace_substring(pc.utf8_lower(pc.utf8_trim(text, " \t\"'\u00a0")), "−", "-")
@@ -83,15 +91,15 @@ def _parse(text: pa.Array, column: str, whole: bool) -> Array:
         clean = pc.if_else(grouped, pc.replace_substring_regex(clean, r"\D", ""), clean)
     missing = pc.is_in(clean, pa.array(MISSING, clean.type))
     clean = pc.if_else(missing, None, pc.replace_substring(clean, ",", "."))
-    try:
-        return np.asarray(pc.cast(clean, pa.float64()))
-    except pa.ArrowInvalid:
+    if (numbers := _cast(clean)) is None:
         valid = pc.match_substring_regex(clean, r"^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf(inity)?)$")
-        raise NotANumber(column, text[pc.index(valid, False).as_py()].as_py()) from None
+        raise NotANumber(column, text[pc.index(valid, False).as_py()].as_py())
+    return numbers
 
 
 def as_numbers(values: pd.Series | pa.Array, *, whole: bool = False, name: str = "") -> Array:
     """A column as floats, with NaN for what is missing or infinite. `whole` marks positions."""
+    numbers: Array | None
     if isinstance(values, pd.Series) and pd.api.types.is_numeric_dtype(values):
         numbers = values.to_numpy(dtype=float, na_value=np.nan)
     else:
@@ -100,15 +108,10 @@ def as_numbers(values: pd.Series | pa.Array, *, whole: bool = False, name: str =
             if isinstance(values, pd.Series)
             else (values, name)
         )
-        try:
-            missing = pc.or_(pc.equal(text, ""), pc.equal(text, "NA"))
-            numbers = np.asarray(
-                pc.cast(pc.if_else(missing, None, text) if pc.any(missing).as_py() else text, pa.float64())
-            )
-            is_plain = not (whole and (numbers > np.floor(numbers)).any())
-        except pa.ArrowInvalid:
-            is_plain = False
-        if not is_plain:
+        numbers = _cast(text) if _cast(text[:200]) is not None else None  # the usual case, with no gap
+        if numbers is None:
+            numbers = _cast(pc.if_else(pc.or_(pc.equal(text, ""), pc.equal(text, "NA")), None, text))
+        if numbers is None or (whole and (numbers > np.floor(numbers)).any()):
             numbers = _parse(text, name, whole)
     infinite = np.isinf(numbers)
     return np.where(infinite, np.nan, numbers) if infinite.any() else numbers

@@ -171,7 +171,7 @@ def decode_joint(
         stop = starts[stop - 1]
     return tuples
 
-# %% ../../nbs/core/08_joint.ipynb #1c576699
+# %% ../../nbs/core/08_joint.ipynb #4044d78e
 def refine_samples(
     states: Array,  # probes by samples, from `decode_joint`; updated in place
     costs: Callable[
@@ -195,7 +195,7 @@ def refine_samples(
         prices[slot[changes[i]]] = prices[slot[bounds[:-1]]] = prices[slot[bounds[1:] - 1] + 1] = (
             jump + least / 2
         )
-        prices[slot[shared]] = np.minimum(3 + np.log(n_samples / sharing[shared]), jump + least / 2)
+        prices[slot[shared]] = np.minimum(2 + np.log(n_samples / sharing[shared]), jump + least / 2)
         table, rows = costs(i)
         table = np.vstack([table, np.where(np.arange(table.shape[1]) == normal, 0, _BARRED)])
         padded = np.full(len(prices), len(table) - 1)

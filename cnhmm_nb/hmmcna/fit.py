@@ -33,14 +33,14 @@ from .markers import find_markers
 from .model import HmmcnaModel, decode_published, hmmcna_model, smooth
 from ..phylo.characters import Characters
 
-# %% ../../nbs/hmmcna/02_fit.ipynb #6cef1ac2
+# %% ../../nbs/hmmcna/02_fit.ipynb #90e6b82f
 def prices(n: int, learnt: list[Profile], model: HmmcnaModel) -> tuple[float, Array]:
     """The jump and entry prices of equation 1."""
     seen = np.array(
         [(profile.n_losses, profile.n_losses, 0, profile.n_gains, profile.n_amplicons) for profile in learnt]
     ).sum(axis=0)
-    jump = 1.5 + 0.5 * np.log(max(n / (1 + 2 * min(seen[1:].sum(), 3)), 1))
-    entry = 3 + 1.3 * np.log(len(learnt)) + np.minimum(np.log((seen.max() + 0.3) / (seen + 0.3)), 3)
+    jump = 2 + 0.5 * np.log(max(n / (1 + 2 * min(seen[1:].sum(), 3)), 1))
+    entry = 2 + 1.3 * np.log(len(learnt)) + np.minimum(np.log((seen.max() + 0.3) / (seen + 0.3)), 1.5)
     return model.strictness * jump, entry * (CALLS != 0)
 
 

@@ -15,7 +15,7 @@ from ..core.columns import as_numbers, plain
 from .samples import Format, Sample
 from .sheets import Sheet
 
-# %% ../../nbs/io/07_cnvkit.ipynb #89a49629
+# %% ../../nbs/io/07_cnvkit.ipynb #cca5e8b1
 _COLUMNS = ("chromosome", "start", "end", "log2")
 
 
@@ -24,10 +24,10 @@ def cnvkit_samples(sheet: Sheet) -> Iterator[Sample]:
 
     def load() -> pd.DataFrame:
         bins = sheet.read({name: [*map(plain, sheet.headers)].index(name) for name in _COLUMNS})
-        middle = (as_numbers(bins["start"], whole=True) + as_numbers(bins["end"], whole=True) + 1) // 2
+        middle = np.ceil((as_numbers(bins["start"], whole=True) + as_numbers(bins["end"], whole=True)) / 2)
         log2 = as_numbers(bins["log2"])
         return pd.DataFrame(
-            {"chrom": bins["chromosome"], "pos": middle, "lrr": np.where(log2 < -15, np.nan, log2)}
+            {"chrom": bins["chromosome"], "pos": middle, "lrr": np.where(log2 < -15, np.nan, log2)}, copy=False
         )
 
     yield Sample(sheet.name, sheet, load)

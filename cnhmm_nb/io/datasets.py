@@ -6,23 +6,27 @@
 __all__ = ['CRL2324_REGIONS', 'BUILDS', 'DATASETS', 'PASSED_OVER', 'DataUnavailable', 'fetch', 'load_dataset', 'published',
            'available']
 
-# %% ../../nbs/io/20_datasets.ipynb #2cb75a14
+# %% ../../nbs/io/20_datasets.ipynb #c781d2d6
 import os
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
+from hashlib import sha256
+from inspect import getsource
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..core.basics import InputError
+from ..core.basics import InputError, provenance
 from ..core.genome import chromosome_name
 from ..core.settings import shipped
 from ..core.tables import tidy_probes, tidy_ratios
+from .write import write_whole
 
-# %% ../../nbs/io/20_datasets.ipynb #67681580
+# %% ../../nbs/io/20_datasets.ipynb #bdb697bc
 class DataUnavailable(InputError):
     """A public file is not on this machine and cannot be downloaded."""
 
@@ -54,18 +58,27 @@ def fetch(
         raise InputError(f"The download of {file} does not match its checksum, and was discarded.") from error
 
 
-def _r_object(file: str) -> Any:
+def _r_object(path: Path) -> Any:
     import rdata
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # these files declare no text encoding
-        return (
-            rdata.read_rds(fetch(file))
-            if file.endswith(".rds")
-            else rdata.read_rda(fetch(file))[Path(file).stem]
-        )
+        return rdata.read_rds(path) if path.suffix == ".rds" else rdata.read_rda(path)[path.stem]
 
-# %% ../../nbs/io/20_datasets.ipynb #4d5ca3b3
+# %% ../../nbs/io/20_datasets.ipynb #4563673c
+def _kept(parse: Callable[..., pd.DataFrame], *files: str) -> pd.DataFrame:
+    import pooch
+
+    paths, recipe = [fetch(file) for file in files], repr([provenance(), getsource(parse), files])
+    table = Path(pooch.os_cache("cnhmm_nb"), "tables", f"{sha256(recipe.encode()).hexdigest()}.parquet")
+    if table.exists():
+        return pd.read_parquet(table)
+    parsed = parse(*paths)
+    with suppress(OSError):  # a read-only home only costs time
+        write_whole(table, parsed.to_parquet())
+    return parsed
+
+# %% ../../nbs/io/20_datasets.ipynb #58cc24c2
 CRL2324_REGIONS = {  # (minor, major): chromosome, first and last Mb
     (1, 2): ("2", 45, 64),
     (0, 3): ("3", 0, 50),
@@ -77,8 +90,8 @@ CRL2324_REGIONS = {  # (minor, major): chromosome, first and last Mb
 }
 
 
-def _crl2324() -> pd.DataFrame:
-    raw, parts = _r_object("GSE11976_CRL2324.rds"), []
+def _crl2324(path: Path) -> pd.DataFrame:
+    raw, parts = _r_object(path), []
     for fraction, sample in raw.groupby("cellularity"):
         for (minor, major), (chrom, first, last) in CRL2324_REGIONS.items():
             rows = sample[sample["region"] == f"({minor},{major})"]
@@ -95,16 +108,16 @@ def _crl2324() -> pd.DataFrame:
             parts.append(pd.DataFrame(part))
     return pd.concat(parts, ignore_index=True)
 
-# %% ../../nbs/io/20_datasets.ipynb #bbffad3e
-def _roma() -> pd.DataFrame:
-    places = _r_object("annotexample.rda").set_axis(["probe", "chrom", "pos"], axis=1).reset_index(drop=True)
-    return tidy_ratios(places.join(_r_object("ratexample.rda").to_pandas() / np.log(2))).reset_index(
+# %% ../../nbs/io/20_datasets.ipynb #9698244b
+def _roma(annotation: Path, ratios: Path) -> pd.DataFrame:
+    places = _r_object(annotation).set_axis(["probe", "chrom", "pos"], axis=1).reset_index(drop=True)
+    return tidy_ratios(places.join(_r_object(ratios).to_pandas() / np.log(2))).reset_index(
         drop=True
     )
 
 
 def _roma_segments() -> pd.DataFrame:
-    raw = _r_object("segexample.rda").query("chrom < 25").reset_index(drop=True)
+    raw = _r_object(fetch("segexample.rda")).query("chrom < 25").reset_index(drop=True)
     chrom = raw["chrom"].map(chromosome_name).replace({"23": "X", "24": "Y"})
     start, end = raw["chrom.pos.start"].astype(int), raw["chrom.pos.end"].astype(int)
     return pd.DataFrame(
@@ -131,10 +144,10 @@ def _germline() -> pd.DataFrame:
     return tidy_probes(signal.merge(frequencies, on="Name", how="left")).reset_index(drop=True)
 
 
-def _annotation(file: str, variable: str, field: str, column: str) -> pd.DataFrame:
+def _annotation(path: Path, variable: str, field: str, column: str) -> pd.DataFrame:
     from scipy.io import loadmat
 
-    records = loadmat(str(fetch(file)), squeeze_me=True, variable_names=[variable])[variable]
+    records = loadmat(str(path), squeeze_me=True, variable_names=[variable])[variable]
     table = pd.DataFrame({name: records[name] for name in ("chr", "start", "end", field)})
     table = table.rename(columns={"chr": "chrom", field: column}).astype(
         {"chrom": str, column: str, "start": int, "end": int}
@@ -143,7 +156,15 @@ def _annotation(file: str, variable: str, field: str, column: str) -> pd.DataFra
     merged = table.groupby(["chrom", column], sort=False).agg(start=("start", "min"), end=("end", "max"))
     return merged.reset_index()[["chrom", "start", "end", column]]
 
-# %% ../../nbs/io/20_datasets.ipynb #d8a7f33d
+
+def _genes(path: Path) -> pd.DataFrame:
+    return _annotation(path, "rg", "symb", "gene")
+
+
+def _cytobands(path: Path) -> pd.DataFrame:
+    return _annotation(path, "cyto", "name", "band")
+
+# %% ../../nbs/io/20_datasets.ipynb #53b045e2
 BUILDS = {
     "hg17": "hg17.mat",
     "hg18": "hg18.mat",
@@ -152,21 +173,21 @@ BUILDS = {
 }
 DATASETS: dict[str, Callable[[], pd.DataFrame]] = {
     "coriell": lambda: tidy_ratios(pd.read_csv(shipped("data/examples/coriell.csv"))).reset_index(drop=True),
-    "crl2324": _crl2324,
-    "roma": _roma,
+    "crl2324": partial(_kept, _crl2324, "GSE11976_CRL2324.rds"),
+    "roma": partial(_kept, _roma, "annotexample.rda", "ratexample.rda"),
     "roma_segments": _roma_segments,
     "horlings": lambda: tidy_ratios(pd.read_csv(fetch("horlings_data_full.txt"), sep="\t")).reset_index(
         drop=True
     ),
     "horlings_phenotypes": _horlings_phenotypes,
-    "micma": lambda: tidy_ratios(_r_object("micma.rda")).reset_index(drop=True),
+    "micma": lambda: tidy_ratios(_r_object(fetch("micma.rda"))).reset_index(drop=True),
     "germline": _germline,
     "cancermine": lambda: pd.read_csv(fetch("cancermine_collated.tsv"), sep="\t").rename(
         columns={"gene_normalized": "gene", "cancer_normalized": "cancer"}
     )[["gene", "cancer", "role", "citation_count"]],
-    **{f"genes_{build}": partial(_annotation, file, "rg", "symb", "gene") for build, file in BUILDS.items()},
+    **{f"genes_{build}": partial(_kept, _genes, file) for build, file in BUILDS.items()},
     **{
-        f"cytobands_{build}": partial(_annotation, file, "cyto", "name", "band")
+        f"cytobands_{build}": partial(_kept, _cytobands, file)
         for build, file in BUILDS.items()
     },
 }

@@ -18,7 +18,7 @@ from ..core.tables import PLACE, check_size, looks_like_baf, sample_columns
 from .samples import Format, Sample, spooled
 from .sheets import Sheet, as_frame
 
-# %% ../../nbs/io/04_wide.ipynb #13b40bc1
+# %% ../../nbs/io/04_wide.ipynb #f768b964
 def wide_columns(sheet: Sheet) -> tuple[dict[str, int], dict[str, int]]:
     """A wide table's place columns by role, and its sample columns by name."""
     roles, columns = find_roles(sheet.headers), sample_columns(sheet.headers)
@@ -38,15 +38,10 @@ def read_wide(sheet: Sheet) -> pd.DataFrame:
     for batch in sheet.batches({**places, **samples}):
         check_size(n_rows := n_rows + len(batch), len(samples))
         texts.append(batch.select(list(places)))
-        numbers.append(
-            np.array([as_numbers(batch[name], name=name) for name in samples]).reshape(
-                len(samples), len(batch)
-            )
-        )
-    return pd.concat(
-        [as_frame(texts), pd.DataFrame(np.concatenate(numbers, axis=1).T, columns=list(samples), copy=False)],
-        axis=1,
-    )
+        numbers.append([as_numbers(batch[name], name=name) for name in samples])
+    table = as_frame(texts)
+    columns = dict(zip(samples, map(np.concatenate, zip(*numbers, strict=True)), strict=True))
+    return pd.concat([table, pd.DataFrame(columns, copy=False)], axis=1)
 
 
 WIDE = Format(

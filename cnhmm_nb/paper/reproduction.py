@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['ALL_EXHIBITS', 'reproduce']
 
-# %% ../../nbs/paper/13_reproduction.ipynb #2cd06e0f
+# %% ../../nbs/paper/13_reproduction.ipynb #cc3e5432
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from pathlib import Path
 
 import pandas as pd
+from matplotlib.figure import Figure
 from tqdm import tqdm
 
 from ..core.basics import provenance
@@ -33,9 +34,10 @@ from cnhmm_nb.paper import (
 )
 from .dilution import real_series
 from .study import Exhibit, Study
+from ..workflow.jobs import run_jobs
 from ..workflow.pages import Section, render_page
 
-# %% ../../nbs/paper/13_reproduction.ipynb #e0fef253
+# %% ../../nbs/paper/13_reproduction.ipynb #220ca278
 _CHAPTERS = (
     noise,
     sweep,
@@ -50,6 +52,19 @@ _CHAPTERS = (
     robust_hmmcna,
 )
 ALL_EXHIBITS: list[Exhibit] = [exhibit for chapter in _CHAPTERS for exhibit in chapter.EXHIBITS]
+
+
+def _made(exhibit: Exhibit, study: Study) -> pd.DataFrame | Figure | str:
+    """An exhibit, or why it cannot be made."""
+    try:
+        return exhibit.make(study)
+    except DataUnavailable as error:
+        return str(error)
+
+
+def _drawn(made: pd.DataFrame | Figure | str) -> pd.DataFrame | bytes | str:
+    """Workers draw the figures while the next exhibit is made."""
+    return png(made, dpi=120) if isinstance(made, Figure) else made
 
 
 def reproduce(
@@ -73,16 +88,13 @@ def reproduce(
         real_series(study)  # refuse a bad table before the long work
     files: dict[str, str | bytes] = {}
     sections, not_run = [], {}
-    for exhibit in (progress := tqdm(exhibits, "exhibits", disable=None, leave=False)):
-        progress.set_postfix_str(exhibit.name)
-        try:
-            made = exhibit.make(study)
-        except DataUnavailable as error:
-            not_run[exhibit.title] = str(error)
-            sections.append(Section(exhibit.title, [f"Not run: {error}"]))
+    drawn = run_jobs(_drawn, (_made(exhibit, study) for exhibit in exhibits), executor)
+    for exhibit, shown in zip(tqdm(exhibits, "exhibits", disable=None, leave=False), drawn, strict=True):
+        if isinstance(shown, str):
+            not_run[exhibit.title] = shown
+            sections.append(Section(exhibit.title, [f"Not run: {shown}"]))
             continue
-        name = f"{exhibit.name}.{'csv' if isinstance(made, pd.DataFrame) else 'png'}"
-        shown = made if isinstance(made, pd.DataFrame) else png(made, dpi=120)
+        name = f"{exhibit.name}.{'png' if isinstance(shown, bytes) else 'csv'}"
         files[name] = shown if isinstance(shown, bytes) else table_text(shown, ",")
         sections.append(
             Section(exhibit.title, [f"{exhibit.evidence.capitalize()}. {exhibit.caption} ({name})", shown])

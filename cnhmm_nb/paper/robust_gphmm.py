@@ -23,7 +23,7 @@ from ..simulate.arrays import REALISTIC, simulate_array
 from ..simulate.genomes import KARYOTYPES
 from ..simulate.scores import score_alleles
 
-# %% ../../nbs/paper/11_robust_gphmm.ipynb #cfe8b159
+# %% ../../nbs/paper/11_robust_gphmm.ipynb #0f99596c
 _CHANGES: dict[str, dict[str, Any]] = {
     "measured bands": {"measured_bands": True},
     "heavy tails": {"heavy_tails": True},
@@ -47,32 +47,22 @@ def cumulative(model: Model, changes: dict[str, dict[str, Any]]) -> dict[str, Mo
     return steps
 
 
-def _score_steps(job: tuple[pd.DataFrame, float]) -> list[dict[str, object]]:
-    probes, purity = job
-    rows: list[dict[str, object]] = []
-    for step, model in cumulative(PAPER, _CHANGES).items():
-        fit = fit_gphmm(probes, model=model)
-        if purity:
-            rows.append(
-                {
-                    "model": step,
-                    "both_right": score_alleles(fit.probes, probes)["both"],
-                    "purity_error": abs(np.nan_to_num(fit.purity) - purity),
-                    "segments": len(fit.segments),
-                }
-            )
-        else:
-            rows.append({"model": step, "normal_called_aberrant": fit.aberrant_fraction})
-    return rows
+def _score_step(job: tuple[pd.DataFrame, float, str]) -> dict[str, object]:
+    probes, purity, step = job
+    fit = fit_gphmm(probes, model=cumulative(PAPER, _CHANGES)[step])
+    if not purity:
+        return {"model": step, "normal_called_aberrant": fit.aberrant_fraction}
+    return {
+        "model": step,
+        "both_right": score_alleles(fit.probes, probes)["both"],
+        "purity_error": abs(np.nan_to_num(fit.purity) - purity),
+        "segments": len(fit.segments),
+    }
 
 
-def _ablate(study: Study, jobs: list[tuple[pd.DataFrame, float]]) -> pd.DataFrame:
-    return (
-        pd.DataFrame([row for rows in study.map(_score_steps, jobs) for row in rows])
-        .groupby("model", sort=False)
-        .mean()
-        .reset_index()
-    )
+def _ablate(study: Study, arrays: list[tuple[pd.DataFrame, float]]) -> pd.DataFrame:
+    jobs = [(*array, step) for array in arrays for step in cumulative(PAPER, _CHANGES)]
+    return pd.DataFrame(study.map(_score_step, jobs)).groupby("model", sort=False).mean().reset_index()
 
 
 @once
