@@ -225,3 +225,24 @@ def test_size_limits(monkeypatch):
     for layout in LAYOUTS.values():
         with example_file(layout) as path, pytest.raises(cn.InputError, match="beyond the limit"):
             cn.read_snp(path)
+
+
+def test_matrices_join_despite_spaces_and_case_and_blame_the_right_file():
+    logr = text_of(named(probe="", chrom="chr", pos="pos", lrr="T1"))
+    baf = named(chrom="chr", pos="pos", probe="", baf="t1")
+    baf[""] = " " + baf[""]
+    baf = text_of(baf.iloc[::-1]) + "1\t5\tanother\t0.5\n"
+    with example_file(logr) as logr_path, example_file(baf) as baf_path:
+        found = cn.read_snp(logr_path, baf_path)
+        assert_same_probes(found)
+        assert found.attrs["dropped"] == {"in the BAF matrix only": 1}
+        baf_path.write_text(baf + "1\t6\tlast\thalf\n")
+        with pytest.raises(cn.InputError, match=f"^{baf_path}, line 603: column 't1' holds 'half'"):
+            cn.read_snp(logr_path, baf_path)
+
+
+def test_a_row_of_totals_is_no_probe():
+    with example_file(text_of(PROBES[SIGNAL]) + "Total\t123456\t0.5\t0.5\n") as path:
+        found = cn.read_snp(path)
+    assert_same_probes(found)
+    assert found.attrs["dropped"] == {"a closing row of totals": 1}

@@ -60,8 +60,9 @@ def _roles(table: pd.DataFrame, needed: tuple[str, ...]) -> dict[str, int]:
             raise InputError(f"Two columns are headed {table.columns[roles[role]]!r}. Remove or rename one.")
     return roles
 
-# %% ../../nbs/core/03_tables.ipynb #e354cdc5
+# %% ../../nbs/core/03_tables.ipynb #099f32a5
 _HUMAN_CODES = {"23": "X", "24": "Y", "25": "XY", "26": "MT"}
+_SUMMARIES = {"total", "totals", "grandtotal", "sum", "mean", "average"}
 _UNPLACED = {"XY": "pseudo-autosomal (XY)", "M": "mitochondrial", "MT": "mitochondrial"}
 
 
@@ -121,7 +122,7 @@ def _settle_ties(table: pd.DataFrame, key: Array, dropped: Counter[str]) -> pd.D
     dropped["repeated name and position (averaged)"] += int(repeats.sum())
     return table.iloc[np.delete(np.arange(len(table)), rows[repeats])]
 
-# %% ../../nbs/core/03_tables.ipynb #440dabae
+# %% ../../nbs/core/03_tables.ipynb #96473d3b
 def _in_genome_order(
     source: pd.DataFrame, roles: dict[str, int], values: dict[str, Array], unusable: dict[str, Array]
 ) -> pd.DataFrame:
@@ -135,6 +136,8 @@ def _in_genome_order(
         for label, reason in {"0": "no chromosome", **_UNPLACED}.items()
         if label in names
     }
+    if {plain(source.iloc[-1, roles[role]]) for role in PLACE if role in roles} & _SUMMARIES:
+        reasons["a closing row of totals"] = np.arange(len(source)) == len(source) - 1
     dropped: Counter[str] = Counter(source.attrs.get("dropped", {}))
     keep = np.ones(len(source), dtype=bool)
     for reason, rows in {**reasons, "no position": ~(position >= 0), **unusable}.items():

@@ -27,7 +27,8 @@ def cnvkit_samples(sheet: Sheet) -> Iterator[Sample]:
         middle = np.ceil((as_numbers(bins["start"], whole=True) + as_numbers(bins["end"], whole=True)) / 2)
         log2 = as_numbers(bins["log2"])
         return pd.DataFrame(
-            {"chrom": bins["chromosome"], "pos": middle, "lrr": np.where(log2 < -15, np.nan, log2)}, copy=False
+            {"chrom": bins["chromosome"], "pos": middle, "lrr": np.where(log2 < -15, np.nan, log2)},
+            copy=False,
         )
 
     yield Sample(sheet.name, sheet, load)

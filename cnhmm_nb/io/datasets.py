@@ -111,9 +111,7 @@ def _crl2324(path: Path) -> pd.DataFrame:
 # %% ../../nbs/io/20_datasets.ipynb #9698244b
 def _roma(annotation: Path, ratios: Path) -> pd.DataFrame:
     places = _r_object(annotation).set_axis(["probe", "chrom", "pos"], axis=1).reset_index(drop=True)
-    return tidy_ratios(places.join(_r_object(ratios).to_pandas() / np.log(2))).reset_index(
-        drop=True
-    )
+    return tidy_ratios(places.join(_r_object(ratios).to_pandas() / np.log(2))).reset_index(drop=True)
 
 
 def _roma_segments() -> pd.DataFrame:
@@ -186,10 +184,7 @@ DATASETS: dict[str, Callable[[], pd.DataFrame]] = {
         columns={"gene_normalized": "gene", "cancer_normalized": "cancer"}
     )[["gene", "cancer", "role", "citation_count"]],
     **{f"genes_{build}": partial(_kept, _genes, file) for build, file in BUILDS.items()},
-    **{
-        f"cytobands_{build}": partial(_kept, _cytobands, file)
-        for build, file in BUILDS.items()
-    },
+    **{f"cytobands_{build}": partial(_kept, _cytobands, file) for build, file in BUILDS.items()},
 }
 _loaded: dict[tuple[str, str | None], pd.DataFrame] = {}
 

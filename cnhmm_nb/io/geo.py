@@ -19,7 +19,7 @@ from .samples import Format
 from .sheets import Sheet, blaming, open_sheet
 from .wide import WIDE
 
-# %% ../../nbs/io/10_geo.ipynb #2c39c4b3
+# %% ../../nbs/io/10_geo.ipynb #675d0ecd
 GEO = Format(
     "GEO series matrix",
     lambda headers: plain(headers[0]) == "idref" and not WIDE.recognises(headers),
@@ -44,17 +44,17 @@ def stated_log_base(sheet: Sheet) -> str:
 def read_platform(path: str | Path) -> Annotation:
     """The places of a GEO platform's probes."""
     sheet = open_sheet(
-        path, lambda headers: plain(headers[0]) == "id" and "=" not in headers, "ID as its first column"
+        path, lambda headers: "id" in map(plain, headers) and "=" not in headers, "an ID column"
     )
     names = [{"rangestart": "pos"}.get(plain(header), plain(header)) for header in sheet.headers]
-    roles = find_roles(names)
+    roles, probe = find_roles(names), names.index("id")
     with blaming(sheet):
         if {"chrom", "pos"} <= roles.keys():
             return Annotation(
-                sheet.path, sheet.read({"probe": 0, "chrom": roles["chrom"], "pos": roles["pos"]})
+                sheet.path, sheet.read({"probe": probe, "chrom": roles["chrom"], "pos": roles["pos"]})
             )
         for name in ("chromosomallocation", "systematicname", "location"):
             if name in names:
-                table = sheet.read({"probe": 0, "where": names.index(name)})
+                table = sheet.read({"probe": probe, "where": names.index(name)})
                 return Annotation(sheet.path, pd.concat([table["probe"], locations(table["where"])], axis=1))
         raise InputError("The platform table has no positions. Add columns CHROM and POSITION.")

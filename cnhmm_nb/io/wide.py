@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['WIDE', 'wide_columns', 'read_wide', 'holds_baf', 'matrix_samples']
 
-# %% ../../nbs/io/04_wide.ipynb #3f46396d
+# %% ../../nbs/io/04_wide.ipynb #0e6e5ed9
 from collections.abc import Iterator
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 import pandas as pd
@@ -15,8 +15,9 @@ import pandas as pd
 from ..core.basics import InputError
 from ..core.columns import as_numbers, find_roles
 from ..core.tables import PLACE, check_size, looks_like_baf, sample_columns
+from .annotations import matching_rows
 from .samples import Format, Sample, spooled
-from .sheets import Sheet, as_frame
+from .sheets import Sheet, as_frame, blaming
 
 # %% ../../nbs/io/04_wide.ipynb #f768b964
 def wide_columns(sheet: Sheet) -> tuple[dict[str, int], dict[str, int]]:
@@ -50,7 +51,7 @@ WIDE = Format(
     lambda sheet: iter([Sample(sheet.name, sheet, partial(read_wide, sheet))]),
 )
 
-# %% ../../nbs/io/04_wide.ipynb #1dbcc0a8
+# %% ../../nbs/io/04_wide.ipynb #f3cf51a6
 def holds_baf(sheet: Sheet) -> bool:
     """Whether a wide table's first sample looks like allele frequencies."""
     first = dict(list(wide_columns(sheet)[1].items())[:1])
@@ -67,6 +68,10 @@ def matrix_samples(logr: Sheet, baf: Sheet) -> Iterator[Sample]:
             f"This file holds BAF, so the two matrices look swapped. Give the LogR file first: {baf.path} {logr.path}"
         )
     (places, samples), (baf_places, baf_samples) = wide_columns(logr), wide_columns(baf)
+    spelling = {name.casefold(): name for name in samples}
+    baf_samples = {
+        name if name in samples else spelling.get(name.casefold(), name): i for name, i in baf_samples.items()
+    }
     if lonely := samples.keys() ^ baf_samples.keys():
         raise InputError(
             f"Sample {min(lonely)!r} is in only one of this file and {baf.path}. Both matrices need the same samples."
@@ -76,22 +81,24 @@ def matrix_samples(logr: Sheet, baf: Sheet) -> Iterator[Sample]:
         spooled(logr.batches({**places, **samples})) as from_logr,
         spooled(baf.batches({**baf_places, **samples, **baf_samples})) as from_baf,
     ):
-        names, baf_names = from_logr(None, keys), from_baf(None, keys)
-        rows = np.arange(len(names), dtype=float)
-        if not names.equals(baf_names):
-            rows = names.merge(
-                baf_names.assign(row=np.arange(len(baf_names))).drop_duplicates(keys), on=keys, how="left"
-            )["row"].to_numpy(dtype=float)
-        if (matched := np.mean(~np.isnan(rows))) < 0.5:
+        names, baf_names = (
+            reduce(lambda left, right: left + ":" + right, (gather(None, [key])[key] for key in keys))
+            for gather in (from_logr, from_baf)
+        )
+        rows = np.arange(len(names)) if names.equals(baf_names) else matching_rows(names, baf_names)
+        if (matched := np.mean(rows >= 0)) < 0.5:
             raise InputError(
                 f"Only {matched:.0%} of its probes are in {baf.path}. The two matrices must come from one array."
             )
 
+        baf_only = len(baf_names) - np.count_nonzero(np.bincount(rows[rows >= 0]))
+
         def load(name: str) -> pd.DataFrame:
-            frequencies = from_baf(None, [name])[name].reindex(np.nan_to_num(rows, nan=-1).astype(int))
-            return (
-                from_logr(None, [*places, name]).rename(columns={name: "lrr"}).assign(baf=frequencies.array)
-            )
+            with blaming(baf):
+                frequencies = np.append(as_numbers(from_baf(None, [name])[name]), np.nan)[rows]
+            table = from_logr(None, [*places, name]).rename(columns={name: "lrr"}).assign(baf=frequencies)
+            table.attrs["dropped"] = {"in the BAF matrix only": baf_only}
+            return table
 
         for name in samples:
             yield Sample(name, logr, partial(load, name))
