@@ -19,7 +19,7 @@ from typer import Argument, Option
 
 from . import __version__
 
-# %% ../nbs/cli.ipynb #76ee7bd1
+# %% ../nbs/cli.ipynb #8911969a
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
@@ -58,7 +58,7 @@ def main(
 ) -> None:
     """Copy-number HMMs for tumour arrays. For research use only."""
 
-
+# %% ../nbs/cli.ipynb #fe424e1f
 @contextmanager
 def _running(count: int | None, scheduler: str | None, offline: bool = False) -> Iterator[Executor | None]:
     """An executor; and bad input becomes a message and an exit status."""
@@ -136,7 +136,7 @@ def call(
     typer.echo(f"Fitted {len(samples) - len(failed)} of {len(samples)} samples. See {output / 'report.html'}")
     raise typer.Exit(int(len(failed) > 0))
 
-# %% ../nbs/cli.ipynb #073ac02f
+# %% ../nbs/cli.ipynb #f39b5e34
 @app.command()
 def tree(
     files: Annotated[
@@ -197,7 +197,7 @@ def tree(
         )
     typer.echo("\n".join([*notes, str(result), f"See {output / 'report.html'}"]))
 
-
+# %% ../nbs/cli.ipynb #8a49c96f
 @app.command()
 def reproduce(
     output: Output = Path("results"),

@@ -6,8 +6,10 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib.colors import to_hex
 
 import cnhmm_nb as cn
+from cnhmm_nb.figures.trees import KINDS
 from cnhmm_nb.phylo.alleles import allele_events
 from cnhmm_nb.phylo.characters import find_events
 from cnhmm_nb.simulate.phylogenies import paper_design, random_clades, random_tree_ratios, simulate_patient
@@ -161,3 +163,15 @@ def test_arrays_of_two_people_make_no_tree():
 def test_impossible_numbers_of_components_are_refused(k):
     with pytest.raises(cn.InputError, match="Cannot unmix"):
         cn.unmix(random_tree_ratios(4, 2000).ratios, k=k)
+
+
+def test_heat_maps_use_the_colours_of_their_legend():
+    joint = cn.fit_hmmcna(cn.load_dataset("coriell"))
+    for result, ax, kinds in (
+        (joint, -1, {"normal", "gain", "loss"}),
+        (cn.build_tree(joint), 1, {"normal", *joint.markers["kind"]}),
+    ):
+        [image] = cn.plot(result).axes[ax].images
+        assert {to_hex(colour) for colour in image.to_rgba(np.unique(image.get_array()))} == {
+            to_hex(KINDS[kind]) for kind in kinds
+        }

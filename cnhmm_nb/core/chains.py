@@ -159,7 +159,7 @@ def _backward(
                 for k in range(n_states):
                     moved[j, k] += leaving * ahead[k]
 
-# %% ../../nbs/core/07_chains.ipynb #dab4f9be
+# %% ../../nbs/core/07_chains.ipynb #a7124499
 @kernel
 def _summarise(
     gamma: Array,
@@ -192,7 +192,7 @@ def _summarise(
                 total += gamma[t, k] * features[f, k]
             expected[t, f] = total
 
-
+# %% ../../nbs/core/07_chains.ipynb #fe1a7b0f
 def forward_backward(
     tables: tuple[Array, Array],  # two tables of likelihoods, rows by states
     rows: Array,  # probes by 2: each probe's row in both tables

@@ -43,7 +43,7 @@ def find_roles(headers: Iterable[object]) -> dict[str, int]:
     }
     return {role: places[0] for role, places in found.items() if places}
 
-# %% ../../nbs/core/02_columns.ipynb #cce55f84
+# %% ../../nbs/core/02_columns.ipynb #3ee65e46
 MISSING = [
     "",
     "na",
@@ -96,7 +96,7 @@ def _parse(text: pa.Array, column: str, whole: bool) -> Array:
         raise NotANumber(column, text[pc.index(valid, False).as_py()].as_py())
     return numbers
 
-
+# %% ../../nbs/core/02_columns.ipynb #6d62e36e
 def as_numbers(values: pd.Series | pa.Array, *, whole: bool = False, name: str = "") -> Array:
     """A column as floats, with NaN for what is missing or infinite. `whole` marks positions."""
     numbers: Array | None

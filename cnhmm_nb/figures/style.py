@@ -19,7 +19,7 @@ from matplotlib.figure import Figure
 from ..core.basics import Array, InputError
 from ..core.genome import chromosome_bounds, in_region, spans
 
-# %% ../../nbs/figures/00_style.ipynb #888ea8ab
+# %% ../../nbs/figures/00_style.ipynb #b4336ce3
 BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, GREY = (
     "#0072B2",
     "#D55E00",
@@ -53,7 +53,7 @@ class _ShownFigure(Figure):
     def _repr_png_(self) -> bytes:
         return png(self)
 
-
+# %% ../../nbs/figures/00_style.ipynb #3c8d2b7d
 def new_figure(
     rows: int = 1, columns: int = 1, size: tuple[float, float] = (6.5, 3.6), **grid: Any
 ) -> tuple[Figure, list[Axes]]:

@@ -34,7 +34,7 @@ from cnhmm_nb.figures.style import (
 from ..hmmcna.fit import JointFit
 from ..phylo.tree import ROOT, Tree
 
-# %% ../../nbs/figures/02_trees.ipynb #cd27e6d5
+# %% ../../nbs/figures/02_trees.ipynb #7f5a19a5
 KINDS = {
     "deep loss": BLUE,
     "loss": SKY,
@@ -68,7 +68,7 @@ def _name_rows(ax: Axes, names: Sequence[str]) -> None:
         fontsize=9 if len(names) < 30 else 6,
     )
 
-
+# %% ../../nbs/figures/02_trees.ipynb #14b572a6
 def draw_calls(ax: Axes, axis: GenomeAxis, calls: pd.DataFrame) -> None:
     """A heat map of calls, a row per sample. Each pixel takes the call of the nearest probe, or the strongest inside it."""
     values, edges = calls.to_numpy()[axis.shown], np.linspace(*axis.limits, 901)
@@ -78,7 +78,7 @@ def draw_calls(ax: Axes, axis: GenomeAxis, calls: pd.DataFrame) -> None:
         np.where(high >= -low, high, low).T,
         cmap=_COLOURS,
         vmin=-2.5,
-        vmax=4.5,
+        vmax=len(KINDS) - 2.5,
         aspect="auto",
         interpolation="nearest",
         extent=(*axis.limits, values.shape[1] - 0.5, -0.5),
@@ -101,7 +101,7 @@ def plot_joint(joint: JointFit, region: str | None = None) -> Figure:
     kind_legend(figure, [kind for kind in list(KINDS)[:5] if kind != "normal"])
     return figure
 
-# %% ../../nbs/figures/02_trees.ipynb #0a0ff070
+# %% ../../nbs/figures/02_trees.ipynb #12c8d95c
 def _depth_first(tree: Tree) -> list[str]:
     children, order, waiting = tree.nodes.groupby("parent").groups, [], [ROOT]
     sizes = tree.nodes["samples"].map(len).to_dict()
@@ -149,7 +149,7 @@ def _draw_tree(ax: Axes, tree: Tree, rows: Mapping[str, float]) -> dict[str, flo
     ax.spines["left"].set_visible(False)
     return depth
 
-
+# %% ../../nbs/figures/02_trees.ipynb #e10f25c8
 def plot_tree(tree: Tree, region: str | None = None) -> Figure:
     """A tree beside the heat map of its markers, or of those in a region."""
     order, nodes, events = _depth_first(tree), tree.nodes, tree.characters.events

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['check_options', 'fit_gphmm']
 
-# %% ../../nbs/gphmm/11_fit.ipynb #a825afab
+# %% ../../nbs/gphmm/11_fit.ipynb #e8a6592b
 from dataclasses import replace
 from numbers import Real
 
@@ -13,10 +13,12 @@ import numpy as np
 import pandas as pd
 
 from ..core.basics import Array, InputError, provenance
+from ..core.chains import Posterior
 from ..core.genome import SEX_CHROMOSOMES, same_places
 from ..core.tables import tidy_probes
 from .calls import call_segments, genotype_names, probe_columns, sex_chromosome
 from .em import EmRun, expectation, run_em
+from .emissions import Estimate
 from .levels import Levels, find_levels, is_flat
 from .model import GphmmModel, Params, gphmm_model
 from .result import FLAT, GphmmFit, quality, twin_of
@@ -102,7 +104,7 @@ def _ranked(solutions: pd.DataFrame, levels: Levels | None, purity: float, ploid
     ranked = pd.concat([first, others.sort_values("evidence", ascending=False)], ignore_index=True)
     return ranked.assign(evidence=ranked["evidence"] - best)
 
-# %% ../../nbs/gphmm/11_fit.ipynb #daa37469
+# %% ../../nbs/gphmm/11_fit.ipynb #66bc71fe
 def _parts(probes: pd.DataFrame, sex: str | None) -> tuple[Array, dict[str, Array]]:
     """The rows to learn from, and those of each sex chromosome that is decoded afterwards."""
     rows = {name: np.flatnonzero(probes["chrom"] == name) for name in SEX_CHROMOSOMES}
@@ -118,10 +120,11 @@ def _parts(probes: pd.DataFrame, sex: str | None) -> tuple[Array, dict[str, Arra
     }
 
 
-def _in_genome_order(
-    probes: pd.DataFrame, parts: list[tuple[Array, pd.DataFrame, dict[str, Array]]]
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The called probes and the segments of all parts, each given as its rows, segments and per-probe columns."""
+_Part = tuple[Array, pd.DataFrame, dict[str, Array]]  # its rows, segments and per-probe columns
+
+
+def _in_genome_order(probes: pd.DataFrame, parts: list[_Part]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The called probes and the segments of all parts."""
     rows = np.concatenate([part[0] for part in parts])
     columns = {name: np.concatenate([part[2][name] for part in parts]) for name in parts[0][2]}
     genotype = genotype_names(columns["total_cn"], columns.pop("b_copies"))
@@ -155,7 +158,7 @@ def _flags(fit: GphmmFit, flat: bool, sex_is_certain: bool, given_ploidy: float 
     }
     return tuple(flag for flag, is_raised in raised.items() if is_raised)
 
-# %% ../../nbs/gphmm/11_fit.ipynb #0f40da8a
+# %% ../../nbs/gphmm/11_fit.ipynb #39c3541e
 def fit_gphmm(
     probes: pd.DataFrame,  # chrom, pos, lrr, baf; optionally probe, gc, pfb
     *,
@@ -184,17 +187,19 @@ def fit_gphmm(
         )
 
     run, levels, flat, solutions, surface = _learn(main, description, purity, ploidy)
-    places = probes[["chrom", "pos"]]
-    autosomes = call_segments(places.iloc[rows], main, run.estimate, run.posterior, flat=flat)
+
+    def decoded(rows: Array, part: Signal, estimate: Estimate, posterior: Posterior) -> _Part:
+        segments = call_segments(probes[["chrom", "pos"]].iloc[rows], part, estimate, posterior, flat=flat)
+        return rows, segments, probe_columns(part, estimate, posterior, segments)
+
+    parts = [decoded(rows, main, run.estimate, run.posterior)]
+    autosomes, germline = parts[0][1], 1 if sex == "male" else 2
     mean_copies = float(np.average(autosomes["total_cn"], weights=autosomes["n_probes"]))
-    parts = [(rows, autosomes, probe_columns(main, run.estimate, run.posterior, autosomes))]
     for name, rows in sex_rows.items():
         part, estimate = sex_chromosome(
-            signal.take(rows), run.estimate, mean_copies, 1 if sex == "male" else 2, is_y=name == "Y"
+            signal.take(rows), run.estimate, mean_copies, germline, is_y=name == "Y"
         )
-        posterior = expectation(estimate, part)
-        segments = call_segments(places.iloc[rows], part, estimate, posterior, flat=flat)
-        parts.append((rows, segments, probe_columns(part, estimate, posterior, segments)))
+        parts.append(decoded(rows, part, estimate, expectation(estimate, part)))
 
     called, segments = _in_genome_order(probes, parts)
     if len(called) < len(probes):

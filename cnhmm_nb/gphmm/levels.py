@@ -85,7 +85,7 @@ def _long_waves(means: Array, curves: Array, cuts: Array, bounds: Array) -> floa
         min(0.5 * np.median(steps), 0.08) * np.clip((lrr_alone.sum() / inner.sum() - 0.3) / 0.3, 0, 1)
     )
 
-# %% ../../nbs/gphmm/06_levels.ipynb #ef56fcdc
+# %% ../../nbs/gphmm/06_levels.ipynb #c4177cf6
 @dataclass(frozen=True)
 class Levels:
     """The longest segments of an array, longest first."""
@@ -109,7 +109,7 @@ def split_floor(split: Array) -> Array:
     """How far a real split may lie from its theoretical value."""
     return np.asarray(0.004 + 0.045 * np.minimum(split, 0.3))
 
-
+# %% ../../nbs/gphmm/06_levels.ipynb #3912ffd3
 def find_levels(signal: Signal, most: int = 120) -> Levels:
     """Segment an array, free of any model of purity and ploidy."""
     n = len(signal.lrr)

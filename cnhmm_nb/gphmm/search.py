@@ -35,7 +35,7 @@ PLOIDIES = np.geomspace(1.1, 7, 76)
 RESPONSES = np.geomspace(0.24, 1.1, 14)
 _LATTICE = allele_states(9)
 
-# %% ../../nbs/gphmm/07_search.ipynb #9f72d04f
+# %% ../../nbs/gphmm/07_search.ipynb #579e60a5
 def _level_weights(levels: Levels) -> Array:
     """ω: each segment's part of its level. Very small levels weigh less than 1."""
     lrr_gap = (levels.lrr[:, None] - levels.lrr) ** 2 / (
@@ -68,7 +68,7 @@ def _genotype_costs(levels: Levels, weights: Array, purities: Array) -> Array:
     price[:, 0] += DELETED_SHARE * levels.share
     return np.asarray(price - _fit_weights(weights)[:, None] * fit.transpose(1, 0, 2))
 
-
+# %% ../../nbs/gphmm/07_search.ipynb #f024e89e
 @kernel
 def _costs(
     purities: Array,
@@ -134,7 +134,7 @@ def _costs(
                     1 - lost[q] / 0.03, 0.0
                 ) * min(max(ploidies[q] - 2.5, 0.0), 1.0)
 
-# %% ../../nbs/gphmm/07_search.ipynb #e229b80f
+# %% ../../nbs/gphmm/07_search.ipynb #cf78a3f9
 @dataclass(frozen=True)
 class Start:
     """A point from which EM can set out."""
@@ -184,7 +184,7 @@ def _evaluate(
     )
     return -costs - prior - DOUBLING * np.clip((ploidies - 2.8) / 0.6, 0, 1), totals, genotypes[-1]
 
-
+# %% ../../nbs/gphmm/07_search.ipynb #c464ff67
 def _start_at(levels: Levels, purity: float, ploidy: float, response: float) -> Start:
     _, totals, genotypes = _evaluate(levels, np.array([purity]), np.array([ploidy]), np.array([response]))
     dna = np.average(np.exp2(levels.lrr / response), weights=levels.share)

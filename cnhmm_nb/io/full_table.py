@@ -18,7 +18,7 @@ from ..core.tables import check_size
 from .samples import Format, Sample, spooled
 from .sheets import Sheet
 
-# %% ../../nbs/io/03_full_table.ipynb #7300812d
+# %% ../../nbs/io/03_full_table.ipynb #0cd8c3e8
 _ENDINGS = {"lrr": r"log[ ._]?r[ ._]?ratio|lrr|logr", "baf": r"b[ ._]?allele[ ._]?freq(?:uency)?|baf"}
 
 
@@ -32,7 +32,7 @@ def _signal_columns(headers: list[str], role: str) -> dict[str, int]:
         raise InputError("Two samples have the same name. Rename one.")
     return dict(found)
 
-
+# %% ../../nbs/io/03_full_table.ipynb #8bcb4da1
 def full_table_samples(sheet: Sheet) -> Iterator[Sample]:
     """The samples of a table with an LRR and a BAF column for each."""
     places = {

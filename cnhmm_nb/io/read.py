@@ -62,7 +62,7 @@ def unique_name(name: str, seen: Counter[str]) -> str:
     seen[name] += 1
     return name if seen[name] == 1 else unique_name(f"{name} ({seen[name]})", seen)
 
-# %% ../../nbs/io/12_read.ipynb #cc19981d
+# %% ../../nbs/io/12_read.ipynb #16c71c30
 def snp_sources(paths: list[File]) -> list[list[File]]:
     """The files in groups that are read together: two wide tables of the same samples are a LogR and a BAF matrix."""
 
@@ -84,7 +84,7 @@ def snp_sources(paths: list[File]) -> list[list[File]]:
         waiting = set() if waiting else samples
     return sources or [paths]
 
-
+# %% ../../nbs/io/12_read.ipynb #52ac83aa
 def read_annotations(pfb: File | None, gc: File | None, positions: File | None) -> list[Annotation]:
     """The annotation files that are given."""
     return [
@@ -168,7 +168,7 @@ def read_snp(
         )
     return found
 
-# %% ../../nbs/io/12_read.ipynb #89f13aa5
+# %% ../../nbs/io/12_read.ipynb #be4454bd
 _TO_LOG2 = {"2": 1.0, "10": np.log2(10), "e": 1 / np.log(2)}
 
 
@@ -203,7 +203,7 @@ def _ratio_tables(
                     tidy_ratios(table.rename(columns={name: unique_name(name, seen) for name in names})),
                 )
 
-
+# %% ../../nbs/io/12_read.ipynb #c84816fc
 def _joined(left: pd.DataFrame, right: pd.DataFrame, path: Path) -> pd.DataFrame:
     if same_places(left, right):
         return pd.concat([left, right[sample_names(right)].set_axis(left.index)], axis=1)
@@ -240,7 +240,7 @@ def read_ratios(
     ratios.attrs = {"dropped": dict(dropped)}
     return ratios
 
-
+# %% ../../nbs/io/12_read.ipynb #49ac9917
 @contextmanager
 def example_file(text: str) -> Iterator[Path]:
     """A temporary file that holds some text, for trying a reader."""

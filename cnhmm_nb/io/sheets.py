@@ -27,7 +27,7 @@ from charset_normalizer import from_bytes
 from ..core.basics import InputError
 from ..core.columns import NotANumber, find_roles
 
-# %% ../../nbs/io/00_sheets.ipynb #0aeef612
+# %% ../../nbs/io/00_sheets.ipynb #aa61b89b
 def _bytes(path: Path) -> Any:
     with path.open("rb") as file:
         return pa.input_stream(path, compression="gzip" if file.read(2) == b"\x1f\x8b" else None)
@@ -44,7 +44,7 @@ def _split(line: str, delimiter: str) -> list[str]:
     )
     return [field.strip() for field in fields]
 
-
+# %% ../../nbs/io/00_sheets.ipynb #f86405ad
 @dataclass(frozen=True)
 class Sheet:
     """A delimited table inside a file."""
@@ -133,7 +133,7 @@ class Sheet:
         """The text of some columns, under new names."""
         return as_frame(list(self.batches(columns)))
 
-# %% ../../nbs/io/00_sheets.ipynb #47456f47
+# %% ../../nbs/io/00_sheets.ipynb #7f210672
 def _without_empty_rows(batch: pa.RecordBatch) -> pa.RecordBatch:
     empty = np.ones(len(batch), dtype=bool)
     for column in batch.columns:
@@ -150,7 +150,7 @@ def as_frame(batches: list[pa.RecordBatch]) -> pd.DataFrame:
     frame: pd.DataFrame = pa.Table.from_batches(batches).combine_chunks().to_pandas()
     return frame
 
-
+# %% ../../nbs/io/00_sheets.ipynb #798d6b8c
 def _located(error: NotANumber, sheet: Sheet) -> str:
     """The error with the line that holds its value, and the file's own name for the column."""
     value = error.value.strip()

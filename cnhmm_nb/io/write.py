@@ -18,7 +18,7 @@ import pandas as pd
 
 from ..core.basics import InputError
 
-# %% ../../nbs/io/13_write.ipynb #4e4b3a30
+# %% ../../nbs/io/13_write.ipynb #ce6c8264
 def _as_text(value: object) -> object:
     return f"'{value}" if isinstance(value, str) and len(value) > 1 and value[0] in "=+-@\t\r" else value
 
@@ -32,7 +32,7 @@ def table_text(table: pd.DataFrame, separator: str = "\t") -> str:
         sep=separator, index=False, na_rep="NA", float_format="%.6g", lineterminator="\n"
     )
 
-
+# %% ../../nbs/io/13_write.ipynb #6518cf39
 def seg_table(segments: pd.DataFrame) -> pd.DataFrame:
     """Segments for IGV and GISTIC2. From copy numbers the mean is log2(CN) - 1, with no copies counted as 1/16."""
     mean = segments["log2"] if "log2" in segments else np.log2(segments["total_cn"].clip(lower=1 / 16)) - 1
@@ -74,7 +74,7 @@ def medicc2_table(segments: pd.DataFrame) -> pd.DataFrame:
         .assign(chrom="chr" + segments["chrom"], start=segments["start"] - 1)
     )
 
-# %% ../../nbs/io/13_write.ipynb #0c3ae4c1
+# %% ../../nbs/io/13_write.ipynb #ae811a14
 RECORD = "run.json"
 RECORD_FORMAT = 1
 
@@ -94,7 +94,7 @@ def checksum(path: Path) -> str | None:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
-
+# %% ../../nbs/io/13_write.ipynb #d25831ec
 class ResultFolder:
     """The folder to which one run writes. `run` says what makes it this run."""
 

@@ -19,7 +19,7 @@ from ..io.datasets import published
 from .dilution import real_dilutions, real_series, simulated_dilutions, simulated_series
 from .study import Exhibit, Study
 
-# %% ../../nbs/paper/07_dilution_figures.ipynb #4456436a
+# %% ../../nbs/paper/07_dilution_figures.ipynb #9e55719c
 def predicted_shift(w: Array, ploidy: Array) -> Array:
     """The baseline shift of an array that is normalised to its own average."""
     return np.asarray(-PAPER_RESPONSE * np.log2(average_copies(ploidy, w) / 2))
@@ -52,7 +52,7 @@ def shift_figure(simulated: pd.DataFrame, real: pd.DataFrame | None = None) -> F
     axes[0].set_ylabel("baseline shift, o")
     return figure
 
-
+# %% ../../nbs/paper/07_dilution_figures.ipynb #c9b042f3
 def consistency_figure(table: pd.DataFrame) -> Figure:
     """Figure 2, and accuracy beside it."""
     panels = {
@@ -71,7 +71,7 @@ def consistency_figure(table: pd.DataFrame) -> Figure:
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4, frameon=False)
     return figure
 
-# %% ../../nbs/paper/07_dilution_figures.ipynb #41b1fc15
+# %% ../../nbs/paper/07_dilution_figures.ipynb #08e4053b
 def loh_figure(series: dict[float, pd.DataFrame], calls: dict[float, pd.DataFrame]) -> Figure:
     """Figure 3: two LOH regions side by side, at 100, 50, 14 and 10% tumour."""
     pure, chosen = series[1.0], []
@@ -101,14 +101,14 @@ def loh_figure(series: dict[float, pd.DataFrame], calls: dict[float, pd.DataFram
             ax.set_ylabel("")
     return figure
 
-
+# %% ../../nbs/paper/07_dilution_figures.ipynb #f47e1c9e
 def _real_table(study: Study) -> pd.DataFrame:
     table = real_dilutions(study)[0]
     return table.assign(
         note=np.where(table["h"].isna() & table["o"].notna(), "h not estimable: no GC values", "")
     )
 
-
+# %% ../../nbs/paper/07_dilution_figures.ipynb #ae0e6033
 EXHIBITS = [
     Exhibit(
         "gphmm_dilution",

@@ -30,7 +30,7 @@ def reanalysed_table(study: Study) -> pd.DataFrame:
         predicted_o=predicted_shift(table["w"].to_numpy(), 2 * table["dna_index"].to_numpy()),
     )
 
-# %% ../../nbs/paper/08_dna_index.ipynb #bb2234b4
+# %% ../../nbs/paper/08_dna_index.ipynb #ab290467
 def _fit_twin(job: tuple[dict[str, float], int, list[int]]) -> dict[str, float]:
     printed, n_probes, seed = job
     rng, ploidy = np.random.default_rng(seed), 2 * printed["dna_index"]
@@ -73,7 +73,7 @@ def twins_table(study: Study) -> pd.DataFrame:
     ]
     return printed[["sample", "w", "sigma_l"]].join(pd.DataFrame(study.map(_fit_twin, jobs)))
 
-
+# %% ../../nbs/paper/08_dna_index.ipynb #6eff63f0
 def dna_index_figure(study: Study) -> Figure:
     """The published estimates against flow cytometry, the shift against ploidy, and the twins."""
     table, twins = reanalysed_table(study), twins_table(study)
@@ -93,7 +93,7 @@ def dna_index_figure(study: Study) -> Figure:
     recovered.set(xlabel="true DNA index", ylabel="estimated DNA index", title="simulated twins")
     return figure
 
-
+# %% ../../nbs/paper/08_dna_index.ipynb #f0d3708c
 EXHIBITS = [
     Exhibit(
         "gphmm_table3",

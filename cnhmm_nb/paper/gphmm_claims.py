@@ -90,7 +90,7 @@ def _dilution_claims(study: Study) -> list[Claim]:
         ),
     ]
 
-# %% ../../nbs/paper/10_gphmm_claims.ipynb #7d9587e3
+# %% ../../nbs/paper/10_gphmm_claims.ipynb #950611bc
 def _tumour_claims(study: Study) -> list[Claim]:
     table, twins, cohort, clones = (
         reanalysed_table(study),
@@ -159,7 +159,7 @@ def gphmm_claims(study: Study) -> pd.DataFrame:
     """The paper's claims beside our results."""
     return claims_table([*_dilution_claims(study), *_tumour_claims(study)])
 
-
+# %% ../../nbs/paper/10_gphmm_claims.ipynb #0e21f2de
 EXHIBITS = [
     Exhibit(
         "gphmm_claims",

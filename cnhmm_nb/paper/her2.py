@@ -22,7 +22,7 @@ from .study import Exhibit, Study, once
 from ..simulate.arrays import Platform, SimulatedArray, array_of
 from ..simulate.genomes import KARYOTYPES, simulate_karyotype, simulate_person
 
-# %% ../../nbs/paper/09_her2.ipynb #e850cd58
+# %% ../../nbs/paper/09_her2.ipynb #93cffcc9
 HER2 = "17:35,000,000-35,200,000"  # on hg18
 PATTERNS = {
     "narrow peak": "17:34,000,000-36,500,000",
@@ -63,7 +63,7 @@ def biopsy(number: int, n_probes: int, seed: int) -> tuple[SimulatedArray, dict[
         "true_her2": true_copies,
     }
 
-
+# %% ../../nbs/paper/09_her2.ipynb #343d1498
 def _fit_biopsy(job: tuple[int, int, int]) -> dict[str, object]:
     array, truth = biopsy(*job)
     robust = fit_gphmm(array.probes)
@@ -95,7 +95,7 @@ def cohort_table(study: Study) -> pd.DataFrame:
         )
     )
 
-
+# %% ../../nbs/paper/09_her2.ipynb #8c3891f8
 def parameters_figure(study: Study) -> Figure:
     """Figure 4."""
     tumours = cohort_table(study).query("not flat")
@@ -122,7 +122,7 @@ def parameters_figure(study: Study) -> Figure:
     axes[2].legend()
     return figure
 
-# %% ../../nbs/paper/09_her2.ipynb #02d27cff
+# %% ../../nbs/paper/09_her2.ipynb #dc492cbb
 def _member(study: Study, number: int) -> pd.DataFrame:
     return fit_gphmm(
         biopsy(number, study.settings.array_probes, study.settings.seed)[0].probes, model="paper"
@@ -148,7 +148,7 @@ def gc_figure(study: Study) -> Figure:
     axis.label(axes)
     return figure
 
-
+# %% ../../nbs/paper/09_her2.ipynb #1150835a
 def her2_figure(study: Study) -> Figure:
     """Figure 5: the highest copy number at HER2, and three patterns of chromosome 17."""
     figure, axes = new_figure(3, 4, size=(11, 4.6))
@@ -195,7 +195,7 @@ def micma_figure(study: Study) -> Figure:
     axis.label(axes)
     return figure
 
-# %% ../../nbs/paper/09_her2.ipynb #656b5689
+# %% ../../nbs/paper/09_her2.ipynb #73bd75ce
 _LOCI = {  # the region changed, and its copies of one haplotype in each clone; the other haplotype has one
     "HER2": (PATTERNS["narrow peak"], 22, 22),
     "CEP 17": ("17:1-25,000,000", 1, 1),
@@ -248,7 +248,7 @@ def two_clone_table(study: Study) -> pd.DataFrame:
         ],
     )
 
-
+# %% ../../nbs/paper/09_her2.ipynb #deafab3c
 def two_clone_figure(study: Study) -> Figure:
     """Figure 6."""
     table = two_clone_table(study).set_index("locus")[
@@ -262,7 +262,7 @@ def two_clone_figure(study: Study) -> Figure:
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside right center")
     return figure
 
-
+# %% ../../nbs/paper/09_her2.ipynb #aa08e025
 EXHIBITS = [
     Exhibit(
         "gphmm_cohort",

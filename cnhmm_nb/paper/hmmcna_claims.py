@@ -87,7 +87,7 @@ def _equation_claims(study: Study) -> list[Claim]:
         ),
     ]
 
-# %% ../../nbs/paper/05_hmmcna_claims.ipynb #5db5d6d4
+# %% ../../nbs/paper/05_hmmcna_claims.ipynb #55a3a951
 def _sweep_claims(study: Study) -> list[Claim]:
     sweep, sigmas = sweep_table(study), sigma_table(study)
     sweep = sweep[sweep["method"] != "HMMCNA robust"]
@@ -146,7 +146,7 @@ def _sweep_claims(study: Study) -> list[Claim]:
         ),
     ]
 
-
+# %% ../../nbs/paper/05_hmmcna_claims.ipynb #a4df75fe
 def _real_claims(study: Study) -> list[Claim]:
     def noise() -> tuple[str, str]:
         sigma = estimate_sigma(roma_autosomes())
@@ -188,7 +188,7 @@ def hmmcna_claims(study: Study) -> pd.DataFrame:
     """The paper's claims beside our results."""
     return claims_table([*_equation_claims(study), *_sweep_claims(study), *_real_claims(study)])
 
-
+# %% ../../nbs/paper/05_hmmcna_claims.ipynb #cd235ab2
 EXHIBITS = [
     Exhibit(
         "hmmcna_claims",

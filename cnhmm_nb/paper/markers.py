@@ -33,7 +33,7 @@ def roma_markers(study: Study) -> pd.DataFrame:
     """The published model's markers on the ROMA tumours."""
     return fit_hmmcna(roma_autosomes(), model="paper").markers
 
-# %% ../../nbs/paper/03_markers.ipynb #3af9f579
+# %% ../../nbs/paper/03_markers.ipynb #39aed004
 @once
 def roma_calls(study: Study) -> tuple[dict[str, pd.DataFrame], pd.DataFrame]:
     """Each method's calls on the ROMA tumours; and Table 2, its run time and markers."""
@@ -66,7 +66,7 @@ def roma_calls(study: Study) -> tuple[dict[str, pd.DataFrame], pd.DataFrame]:
         rows, columns=["method", "seconds", "published_seconds", "runs_of_one_tuple", "genome_covered"]
     )
 
-
+# %% ../../nbs/paper/03_markers.ipynb #505ab71d
 def chromosome_17_figure(study: Study) -> Figure:
     """Figure 4."""
     ratios, (calls, _) = roma_autosomes(), roma_calls(study)
@@ -95,7 +95,7 @@ def features_table(study: Study) -> pd.DataFrame:
     }
     return pd.concat([published("hmmcna_table1"), pd.DataFrame([ours])], ignore_index=True)
 
-
+# %% ../../nbs/paper/03_markers.ipynb #2b10a592
 EXHIBITS = [
     Exhibit(
         "hmmcna_coriell",

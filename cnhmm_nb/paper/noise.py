@@ -54,7 +54,7 @@ def model_figure(study: Study) -> Figure:
     chain.set_axis_off()
     return figure
 
-# %% ../../nbs/paper/01_noise.ipynb #23197de4
+# %% ../../nbs/paper/01_noise.ipynb #8b6564c3
 def replicate_seed(study: Study, sigma: float, replicate: int) -> list[int]:
     """The seed of one replicate of the paper's design."""
     return [study.settings.seed, round(1000 * sigma), replicate]
@@ -74,7 +74,7 @@ def sigma_table(study: Study) -> pd.DataFrame:
     table = pd.DataFrame(rows, columns=["sigma", "differences", "standard_deviation"]).groupby("sigma")
     return table.mean().join(table.std().add_suffix("_sd")).reset_index()
 
-
+# %% ../../nbs/paper/01_noise.ipynb #2e41dbcc
 def sigma_figure(study: Study) -> Figure:
     """Figure 2."""
     table = sigma_table(study)
@@ -91,7 +91,7 @@ def sigma_figure(study: Study) -> Figure:
     ax.legend()
     return figure
 
-
+# %% ../../nbs/paper/01_noise.ipynb #b4e7eed0
 EXHIBITS = [
     Exhibit(
         "hmmcna_figure1",

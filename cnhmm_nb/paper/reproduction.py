@@ -37,7 +37,7 @@ from .study import Exhibit, Study
 from ..workflow.jobs import run_jobs
 from ..workflow.pages import Section, render_page
 
-# %% ../../nbs/paper/13_reproduction.ipynb #220ca278
+# %% ../../nbs/paper/13_reproduction.ipynb #8fba2cba
 _CHAPTERS = (
     noise,
     sweep,
@@ -53,7 +53,7 @@ _CHAPTERS = (
 )
 ALL_EXHIBITS: list[Exhibit] = [exhibit for chapter in _CHAPTERS for exhibit in chapter.EXHIBITS]
 
-
+# %% ../../nbs/paper/13_reproduction.ipynb #dfacb08f
 def _made(exhibit: Exhibit, study: Study) -> pd.DataFrame | Figure | str:
     """An exhibit, or why it cannot be made."""
     try:
@@ -66,7 +66,7 @@ def _drawn(made: pd.DataFrame | Figure | str) -> pd.DataFrame | bytes | str:
     """Workers draw the figures while the next exhibit is made."""
     return png(made, dpi=120) if isinstance(made, Figure) else made
 
-
+# %% ../../nbs/paper/13_reproduction.ipynb #c4948c06
 def reproduce(
     output: str | Path = "results",
     *,

@@ -23,7 +23,7 @@ from ..simulate.arrays import REALISTIC, simulate_array
 from ..simulate.genomes import KARYOTYPES
 from ..simulate.scores import score_alleles
 
-# %% ../../nbs/paper/11_robust_gphmm.ipynb #0f99596c
+# %% ../../nbs/paper/11_robust_gphmm.ipynb #60ef2872
 _CHANGES: dict[str, dict[str, Any]] = {
     "measured bands": {"measured_bands": True},
     "heavy tails": {"heavy_tails": True},
@@ -46,7 +46,7 @@ def cumulative(model: Model, changes: dict[str, dict[str, Any]]) -> dict[str, Mo
         steps[f"{number}. {name}"] = model = replace(model, **change)
     return steps
 
-
+# %% ../../nbs/paper/11_robust_gphmm.ipynb #8e90a9a6
 def _score_step(job: tuple[pd.DataFrame, float, str]) -> dict[str, object]:
     probes, purity, step = job
     fit = fit_gphmm(probes, model=cumulative(PAPER, _CHANGES)[step])
@@ -92,7 +92,7 @@ def real_ablation(study: Study) -> pd.DataFrame:
         [(series[fraction], fraction) for fraction in study.settings.size(list(series), list(series)[1:2])],
     )
 
-
+# %% ../../nbs/paper/11_robust_gphmm.ipynb #61aab5a7
 def draw_steps(tables: dict[str, pd.Series], label: str) -> Figure:
     """One panel of bars for each series of scores, indexed by step."""
     figure, axes = new_figure(1, len(tables), size=(2 + 2.3 * len(tables), 3.4), sharey=True)
@@ -111,7 +111,7 @@ def gphmm_ablation_figure(study: Study) -> Figure:
         {name: table.set_index("model")["both_right"] for name, table in tables.items()}, "both alleles right"
     )
 
-
+# %% ../../nbs/paper/11_robust_gphmm.ipynb #a736dfe3
 EXHIBITS = [
     Exhibit(
         "robust_gphmm_steps",

@@ -27,7 +27,7 @@ from ..phylo.tree import branch_score, clade_lengths
 from ..simulate.phylogenies import SimulatedRatios, paper_design
 from ..simulate.scores import score_calls
 
-# %% ../../nbs/paper/02_sweep.ipynb #eed474db
+# %% ../../nbs/paper/02_sweep.ipynb #ff922494
 CALLERS: dict[str, Callable[[Array, Array], Array]] = {
     "HMMCNA paper": lambda profiles, bounds: call_profiles(profiles, bounds, PAPER)[0],
     "HMMCNA robust": lambda profiles, bounds: call_profiles(profiles, bounds, ROBUST)[0],
@@ -53,7 +53,7 @@ def score_replicate(calls: Array, truth: SimulatedRatios) -> dict[str, float]:
     }
     return {**scores, "specificity": scores["precision"], **distances}
 
-
+# %% ../../nbs/paper/02_sweep.ipynb #5cc13e1a
 def _score_batch(
     batch: list[tuple[float, int, list[int]]], settings: Settings, per_probe: bool
 ) -> list[dict[str, object]]:
@@ -102,7 +102,7 @@ def one_amplitude_table(study: Study) -> pd.DataFrame:
     """The same, when each amplicon has one amplitude."""
     return _sweep(study, per_probe=False)
 
-# %% ../../nbs/paper/02_sweep.ipynb #76366009
+# %% ../../nbs/paper/02_sweep.ipynb #b0bb77d5
 _PANELS = {
     "sensitivity": "(a) sensitivity",
     "precision": "(b) specificity, or precision",
@@ -127,7 +127,7 @@ def draw_sweep(table: pd.DataFrame) -> Figure:
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=5, frameon=False)
     return figure
 
-
+# %% ../../nbs/paper/02_sweep.ipynb #736743e6
 EXHIBITS = [
     Exhibit(
         "hmmcna_sweep",

@@ -149,7 +149,7 @@ class Tree:
             f"  {changes.loc[changes['homoplasy'], 'event'].nunique()} homoplasies, {changes['reversion'].sum()} reversions"
         )
 
-# %% ../../nbs/phylo/02_tree.ipynb #920d17f5
+# %% ../../nbs/phylo/02_tree.ipynb #c4d9d3d1
 MAX_TREE_SAMPLES = 1000
 
 
@@ -167,7 +167,7 @@ def _free_name(name: str, taken: set[str]) -> str:
     taken.add(name.lower())
     return name
 
-
+# %% ../../nbs/phylo/02_tree.ipynb #00e9d257
 def build_tree(
     source: HasCharacters | Characters | pd.DataFrame,  # a joint fit, or a 0/1 table of characters by samples
     *,

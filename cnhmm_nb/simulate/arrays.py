@@ -78,7 +78,7 @@ def measure(person: Person, cells: Array, platform: Platform, rng: Generator) ->
         table["gc"] = 0.41 + 0.04 * person.gc
     return table.assign(pfb=person.pfb) if platform.with_pfb else table
 
-# %% ../../nbs/simulate/01_arrays.ipynb #d3743b6f
+# %% ../../nbs/simulate/01_arrays.ipynb #a573d7a3
 @dataclass(frozen=True)
 class SimulatedArray:
     """An array with its truth."""
@@ -121,7 +121,7 @@ def array_of(
         probes, truth, purity, measure(person, person.copies, platform, rng) if with_normal else None
     )
 
-
+# %% ../../nbs/simulate/01_arrays.ipynb #3e28a9f7
 def simulate_array(
     n_probes: int = 300_000,
     *,

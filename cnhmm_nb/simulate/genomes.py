@@ -18,39 +18,10 @@ from ..core.basics import Array, InputError
 from ..core.genome import chromosome_bounds
 from ..core.waves import running_mean
 
-# %% ../../nbs/simulate/00_genomes.ipynb #15f0d00e
+# %% ../../nbs/simulate/00_genomes.ipynb #3c5fbecf
 _NAMES = [*map(str, range(1, 23)), "X", "Y"]
-_LENGTHS = (
-    np.array(
-        [
-            247,
-            243,
-            199,
-            191,
-            181,
-            171,
-            159,
-            146,
-            140,
-            135,
-            134,
-            132,
-            114,
-            106,
-            100,
-            89,
-            79,
-            76,
-            64,
-            62,
-            47,
-            50,
-            155,
-            30,
-        ]
-    )
-    * 1e6
-)
+_MEGABASES = "247 243 199 191 181 171 159 146 140 135 134 132 114 106 100 89 79 76 64 62 47 50 155 30"
+_LENGTHS = 1e6 * np.array(_MEGABASES.split(), dtype=float)
 _CENTROMERE = 0.35  # of the way along each chromosome
 
 
@@ -122,7 +93,7 @@ def simulate_person(
         rng.normal(size=n_probes),
     )
 
-# %% ../../nbs/simulate/00_genomes.ipynb #d576a0ba
+# %% ../../nbs/simulate/00_genomes.ipynb #d80f5ed3
 def evolve(
     copies: Array,
     layout: pd.DataFrame,
@@ -152,7 +123,7 @@ def evolve(
             other += lost & (other > 0) & (kind == "neutral")
     return copies
 
-
+# %% ../../nbs/simulate/00_genomes.ipynb #fb76e886
 KARYOTYPES = ("diploid", "triploid", "doubled")
 
 

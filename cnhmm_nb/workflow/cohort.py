@@ -32,7 +32,7 @@ from ..io.write import ResultFolder, ascat_table, checksum, seg_table, table_tex
 from .jobs import run_jobs
 from .pages import Section, render_page
 
-# %% ../../nbs/workflow/03_cohort.ipynb #eeddeb6f
+# %% ../../nbs/workflow/03_cohort.ipynb #099a79d5
 Record = dict[str, Any]
 
 
@@ -55,7 +55,7 @@ def fit_record(fit: GphmmFit) -> Record:
         "picture": b64encode(png(plot_fit(fit), dpi=100, colours=32)).decode(),
     }
 
-
+# %% ../../nbs/workflow/03_cohort.ipynb #78749287
 def _work(job: _Job) -> tuple[_Job, Record]:
     done = _Job(job.name, job.source, store=job.store)
     if job.probes is None:

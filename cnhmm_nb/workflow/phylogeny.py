@@ -27,7 +27,7 @@ from .cohort import fit_record, run_record, sample_sections
 from .pages import Section, render_page
 from .patient import fit_patient
 
-# %% ../../nbs/workflow/04_phylogeny.ipynb #07685cc8
+# %% ../../nbs/workflow/04_phylogeny.ipynb #7514860b
 @dataclass(frozen=True)
 class _Calls:
     characters: Characters
@@ -35,7 +35,7 @@ class _Calls:
     sections: list[Section]
     notes: list[str] = field(default_factory=list)
 
-
+# %% ../../nbs/workflow/04_phylogeny.ipynb #ee06ef1b
 def _from_ratios(ratios: pd.DataFrame, model: str, components: int | None) -> _Calls:
     tables, notes = (
         {},
@@ -58,7 +58,7 @@ def _from_ratios(ratios: pd.DataFrame, model: str, components: int | None) -> _C
     ]
     return _Calls(joint.characters, tables, sections, notes)
 
-
+# %% ../../nbs/workflow/04_phylogeny.ipynb #3386753c
 def _from_arrays(
     arrays: dict[str, pd.DataFrame], normal: pd.DataFrame | None, sex: str | None, executor: Executor | None
 ) -> _Calls:
@@ -83,7 +83,7 @@ def _from_arrays(
         [f"Set aside {name}: no aberration detected." for name in patient.set_aside],
     )
 
-# %% ../../nbs/workflow/04_phylogeny.ipynb #401db1eb
+# %% ../../nbs/workflow/04_phylogeny.ipynb #a24067e4
 def tree_files(
     files: Sequence[File],  # log ratios on one probe set, or one patient's SNP arrays
     output: File,  # the folder for the results
@@ -104,21 +104,10 @@ def tree_files(
 ) -> tuple[Tree, list[str]]:
     """Find markers and their tree, and write them with a report. Returns the tree, and notes on what was left out."""
     hmmcna_model(model)
-    options = {
-        "model": model,
-        "unmix": components,
-        "ratios_only": ratios_only,
-        "bootstrap": bootstrap,
-        "genes": genes,
-        "log_base": log_base,
-        "sex": sex,
-    }
-    folder = ResultFolder(
-        output,
-        run_record("tree", [*files, platform, *normal, pfb, gc], **options),
-        ["markers.tsv", "tree.nwk", "report.html"],
-        force=force,
-    )
+    options = {"model": model, "unmix": components, "ratios_only": ratios_only, "bootstrap": bootstrap}
+    inputs = [*files, platform, *normal, pfb, gc]
+    run = run_record("tree", inputs, **options, genes=genes, log_base=log_base, sex=sex)
+    folder = ResultFolder(output, run, ["markers.tsv", "tree.nwk", "report.html"], force=force)
     gene_table = None if genes is None else load_genes(genes)
     if not ratios_only and holds_snp_arrays(list(files)):
         if components or log_base or model != "robust":
@@ -126,9 +115,8 @@ def tree_files(
                 "These files are SNP arrays, and --unmix, --log-base and --model paper are for log ratios. Add --ratios to use their LRR alone."
             )
         matched = read_snp(normal, pfb=pfb, gc=gc, positions=platform) if normal else None
-        calls = _from_arrays(
-            dict(iter_snp(files, pfb=pfb, gc=gc, positions=platform)), matched, sex, executor
-        )
+        arrays = dict(iter_snp(files, pfb=pfb, gc=gc, positions=platform))
+        calls = _from_arrays(arrays, matched, sex, executor)
     elif normal or pfb or gc or sex:
         raise InputError(
             "--normal, --pfb, --gc and --sex are for SNP arrays, and these files are read as log ratios. Leave them out."
@@ -138,17 +126,9 @@ def tree_files(
 
     tree, markers = build_tree(calls.characters, bootstrap=bootstrap), calls.characters.table
     if gene_table is not None:
-        inside = (
-            genes_in(calls.characters.events, gene_table, longest=SHORT_MARKER)
-            .groupby("marker")["gene"]
-            .agg(",".join)
-        )
-        markers.insert(
-            calls.characters.events.shape[1],
-            "genes",
-            inside.reindex(markers.index, fill_value=""),
-            allow_duplicates=True,
-        )
+        events = calls.characters.events
+        inside = genes_in(events, gene_table, longest=SHORT_MARKER).groupby("marker")["gene"].agg(",".join)
+        markers.insert(events.shape[1], "genes", inside.reindex(markers.index, fill_value=""), True)
     about = [str(tree).replace("\n ", ";") + ".", *calls.notes]
     sections = [
         Section("Tree", [*about, png(plot_tree(tree))]),
