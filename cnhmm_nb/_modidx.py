@@ -286,6 +286,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                    'cnhmm_nb/hmmcna/levels.py'),
                                         'cnhmm_nb.hmmcna.levels._lower_quartile': ( 'hmmcna/levels.html#_lower_quartile',
                                                                                     'cnhmm_nb/hmmcna/levels.py'),
+                                        'cnhmm_nb.hmmcna.levels._ripple': ('hmmcna/levels.html#_ripple', 'cnhmm_nb/hmmcna/levels.py'),
                                         'cnhmm_nb.hmmcna.levels._rough_segments': ( 'hmmcna/levels.html#_rough_segments',
                                                                                     'cnhmm_nb/hmmcna/levels.py'),
                                         'cnhmm_nb.hmmcna.levels.believes_spikes': ( 'hmmcna/levels.html#believes_spikes',

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.colors import to_hex
+from scipy.signal import lfilter
 
 import cnhmm_nb as cn
 from cnhmm_nb.figures.trees import KINDS
@@ -175,3 +176,10 @@ def test_heat_maps_use_the_colours_of_their_legend():
         assert {to_hex(colour) for colour in image.to_rgba(np.unique(image.get_array()))} == {
             to_hex(KINDS[kind]) for kind in kinds
         }
+
+
+def test_noise_that_neighbours_share_gives_no_marker():
+    noise = lfilter([0.27], [1, -0.4], np.random.default_rng(0).normal(size=(5, 40_000)))
+    noise[0, 1000:1030] += 1.5
+    ratios = pd.DataFrame(noise.T).assign(chrom=1, pos=np.arange(1, 40_001) * 5000)
+    assert cn.fit_hmmcna(ratios).markers["n_probes"].tolist() == pytest.approx([30], abs=2)

@@ -10,11 +10,11 @@ import numpy as np
 
 from .basics import Array, kernel
 
-# %% ../../nbs/core/06_waves.ipynb #d46d8efd
-def robust_sigma(values: Array) -> float:
-    """The noise of one profile without missing values, from the median neighbouring difference."""
+# %% ../../nbs/core/06_waves.ipynb #fb0209e8
+def robust_sigma(values: Array, lag: int = 1) -> float:
+    """The noise of one profile without missing values, from the median difference of probes `lag` apart."""
     stride = max(len(values) // 10_000, 1)  # this many differences give σ to about 1%
-    steps = np.abs(values[1::stride] - values[:-1:stride])
+    steps = np.abs(values[lag::stride] - values[:-lag:stride])
     return (
         float(np.partition(steps, len(steps) // 2)[len(steps) // 2] / (0.6745 * np.sqrt(2)))
         if len(steps)

@@ -17,7 +17,7 @@ from ..core.genome import block_bounds, first_rows, run_bounds, run_means
 from ..core.waves import LRR_GRID, commonest_level, inflation, lrr_rows, robust_sigma
 from .model import HmmcnaModel
 
-# %% ../../nbs/hmmcna/01_levels.ipynb #2b09a63c
+# %% ../../nbs/hmmcna/01_levels.ipynb #bd56eef7
 CALLS = np.array([-2, -1, 0, 1, 2], dtype=np.int8)
 NORMAL = 2
 LEAST_SIGMA = 0.02  # so that noiseless data still have a likelihood
@@ -33,6 +33,7 @@ class Profile:
     gain: float = 1.0
     loss: float = -1.0
     inflation: float = 1.0  # by waves
+    ripple: float = 1.0  # the same, by noise that only close neighbours share
     outliers: float = 0.0  # the share of probes with heavy-tailed noise
     amplified: float = 1.8  # the mean of an amplification
     amplified_spread: float = 0.75  # and its spread, beyond the noise
@@ -62,11 +63,17 @@ def _lower_quartile(heights: Array, weights: Array) -> float:
     order = np.argsort(heights)
     return float(heights[order][np.searchsorted(np.cumsum(weights[order]), weights.sum() / 4)])
 
-# %% ../../nbs/hmmcna/01_levels.ipynb #239143e0
+# %% ../../nbs/hmmcna/01_levels.ipynb #81c88953
 def spikes(values: Array) -> Array:
     """How far each inner probe stands above (+) or below (-) both of its neighbours."""
     before, after = values[1:-1] - values[:-2], values[1:-1] - values[2:]
     return np.asarray(np.maximum(np.minimum(before, after), 0) + np.minimum(np.maximum(before, after), 0))
+
+
+def _ripple(values: Array, sigma: float) -> float:
+    """r(2r - 1), with r lessened by its sampling error."""
+    r = max((robust_sigma(values, lag=4) / sigma) ** 2 / (1 + 3 / np.sqrt(len(values))), 1.0)
+    return float(r * (2 * r - 1))
 
 
 def _learn_profile(values: Array, bounds: Array, model: HmmcnaModel, coarse: bool) -> tuple[Profile, Array]:
@@ -128,7 +135,16 @@ def _learn_profile(values: Array, bounds: Array, model: HmmcnaModel, coarse: boo
     outliers = (
         3 * ((2 * (spike < -4).sum() if coarse else (np.abs(spike) > 4).sum()) + 0.5) / (len(spike) + 1)
     )
-    profile = Profile(baseline, sigma, gain, -loss, float(kappa), float(min(outliers, 0.2)) * model.outliers)
+    ripple = _ripple(values, sigma) if model.waves else 1.0
+    profile = Profile(
+        baseline,
+        sigma,
+        gain,
+        -loss,
+        max(float(kappa), ripple),
+        ripple,
+        float(min(outliers, 0.2)) * model.outliers,
+    )
     return replace(
         profile, n_losses=int(lost.sum()), n_gains=int(gained.sum()), n_amplicons=int(amplified.sum())
     ), values[is_high] - baseline
@@ -152,7 +168,7 @@ def learn_profiles(
         for profile in learnt
     ]
 
-# %% ../../nbs/hmmcna/01_levels.ipynb #00ac97ae
+# %% ../../nbs/hmmcna/01_levels.ipynb #1a40282f
 def cost_table(profile: Profile, model: HmmcnaModel) -> Array:
     """The cost of each row of `LRR_GRID`, measured from the baseline, in each state. The last row, for a missing value, is free."""
     sigma, x = profile.sigma, LRR_GRID[:, None]
@@ -174,7 +190,7 @@ def cost_table(profile: Profile, model: HmmcnaModel) -> Array:
     costs = np.clip(log_density[:, [NORMAL]] - log_density, -60, 60)
     if not model.wide_states:
         costs[:, [0, 4]] = 60
-    costs[:, [1, 3]] /= profile.inflation
+    costs /= [profile.ripple, profile.inflation, 1, profile.inflation, profile.ripple]
     return np.vstack([costs, np.zeros(len(CALLS))])
 
 
