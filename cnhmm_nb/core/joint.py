@@ -62,7 +62,7 @@ def _open(copies: Array, live: Array, u: Index, sums: Array, start: float, befor
         for k in range(sums.shape[1]):
             copies[u, i, k] = sums[i, k]
 
-# %% ../../nbs/core/08_joint.ipynb #54fe9efc
+# %% ../../nbs/core/08_joint.ipynb #2a4aeb61
 @kernel
 def _advance(
     costs: Array,
@@ -115,7 +115,7 @@ def _advance(
         starts[t] = live[leader, START]
         if n_live >= crowded:
             n_live, leader = _prune(running, copies, live, n_live, leader, tuples[t], best)
-            crowded = n_live + max(n_live, 8)
+            crowded = n_live + max(n_live // 2, 8)
     return n_live, best
 
 # %% ../../nbs/core/08_joint.ipynb #39947bc7
