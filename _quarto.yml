@@ -154,6 +154,8 @@ format:
     theme: [cosmo, site.scss]
     toc: true
     code-overflow: scroll
+    grid:
+      body-width: 950px
     html-math-method:
       method: katex
       url: /katex/

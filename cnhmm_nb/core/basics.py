@@ -5,19 +5,18 @@
 # %% auto #0
 __all__ = ['Array', 'Index', 'Function', 'InputError', 'kernel', 'provenance']
 
-# %% ../../nbs/core/00_basics.ipynb #aed79725
+# %% ../../nbs/core/00_basics.ipynb #23229a25
 from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
 from .. import __version__
 
-# %% ../../nbs/core/00_basics.ipynb #6114507e
-Array = NDArray[Any]
+# %% ../../nbs/core/00_basics.ipynb #43bc99ab
+Array = np.ndarray
 Index = (
     int | np.int64
 )  # kernels start counters as np.int64, or numba compiles a callee again for each constant

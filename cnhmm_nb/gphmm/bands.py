@@ -50,7 +50,7 @@ def histograms(bins: Array, bounds: Array) -> Array:
         np.bincount(cells, minlength=n_runs * (NO_BAF + 1)).reshape(n_runs, -1)[:, :NO_BAF].astype(np.float32)
     )
 
-# %% ../../nbs/gphmm/01_bands.ipynb #f1a9c87a
+# %% ../../nbs/gphmm/01_bands.ipynb #f7a539b5
 def measure_homozygotes(bins: Array, bounds: Array) -> tuple[Array, float]:
     """The distribution of homozygous BAF over the bins, and the share of SNPs that are heterozygous."""
     counts = histograms(bins, block_bounds(bounds, max(200, len(bins) // 1500)))
@@ -71,7 +71,8 @@ def is_between_ends(bins: Array, homozygous: Array) -> Array:
     """Which probes lie clear of both homozygous bands."""
     below = np.cumsum(homozygous)
     low_band = below[NO_BAF // 2]
-    return np.append((below - homozygous > low_band - 0.003) & (below < low_band + 0.003), False)[bins]
+    is_between = (below - homozygous > low_band - 0.003) & (below < low_band + 0.003)
+    return np.asarray(np.append(is_between, False)[bins])
 
 # %% ../../nbs/gphmm/01_bands.ipynb #26b2e3f1
 def band_shift(split: Array, centre: Array | float) -> Array:

@@ -6,12 +6,13 @@
 __all__ = ['File', 'FORMATS', 'recognise', 'unique_name', 'snp_sources', 'read_annotations', 'snp_samples', 'holds_snp_arrays',
            'iter_snp', 'read_snp', 'read_ratios', 'example_file']
 
-# %% ../../nbs/io/12_read.ipynb #d4b1ad7e
+# %% ../../nbs/io/12_read.ipynb #c4d64695
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from itertools import groupby, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -62,27 +63,20 @@ def unique_name(name: str, seen: Counter[str]) -> str:
     seen[name] += 1
     return name if seen[name] == 1 else unique_name(f"{name} ({seen[name]})", seen)
 
-# %% ../../nbs/io/12_read.ipynb #16c71c30
-def snp_sources(paths: list[File]) -> list[list[File]]:
-    """The files in groups that are read together: two wide tables of the same samples are a LogR and a BAF matrix."""
+# %% ../../nbs/io/12_read.ipynb #4472fc2b
+def _is_matrix(path: File) -> bool:
+    try:
+        sheet, kind = recognise(path)
+        return kind is WIDE and bool(wide_columns(sheet)[1])
+    except InputError:
+        return False  # reported when the file is read
 
-    def matrix_of(path: File) -> set[str]:
-        try:
-            sheet, kind = recognise(path)
-            return set(wide_columns(sheet)[1]) if kind is WIDE else set()
-        except InputError:
-            return set()  # reported when the file is read
 
-    sources: list[list[File]] = []
-    waiting: set[str] = set()
-    for path in paths if len(paths) > 1 else []:
-        samples = matrix_of(path)
-        if samples and waiting:
-            sources[-1].append(path)
-        else:
-            sources.append([path])
-        waiting = set() if waiting else samples
-    return sources or [paths]
+def snp_sources(paths: list[File]) -> Iterator[list[File]]:
+    """The files in groups that are read together: two wide tables in a row are a LogR and a BAF matrix."""
+    for are_matrices, files in groupby(paths, lambda path: len(paths) > 1 and _is_matrix(path)):
+        for path in files:
+            yield [path, *islice(files, int(are_matrices))]  # noqa: B031
 
 # %% ../../nbs/io/12_read.ipynb #52ac83aa
 def read_annotations(pfb: File | None, gc: File | None, positions: File | None) -> list[Annotation]:

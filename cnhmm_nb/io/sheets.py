@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Sheet', 'as_frame', 'BadFile', 'blaming', 'open_sheet']
 
-# %% ../../nbs/io/00_sheets.ipynb #82e8e6f2
+# %% ../../nbs/io/00_sheets.ipynb #77f25995
 import csv
 import re
 import zlib
@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from io import TextIOWrapper
-from itertools import islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -186,7 +186,7 @@ def blaming(source: Sheet | Path) -> Iterator[None]:
             f"{path}: cannot be read ({getattr(error, 'strerror', None) or error}). Check the name, and that the file is whole."
         ) from None
 
-# %% ../../nbs/io/00_sheets.ipynb #18d422b1
+# %% ../../nbs/io/00_sheets.ipynb #64f7e84f
 def _fitted_headers(headers: list[str], row: list[str], delimiter: str) -> list[str]:
     if len(row) == len(headers) + 1 and row[-1] and delimiter != ",":
         headers = ["", *headers]
@@ -196,6 +196,12 @@ def _fitted_headers(headers: list[str], row: list[str], delimiter: str) -> list[
     if unnamed and "probe" not in find_roles(headers):
         headers[unnamed[0]] = "probe"
     return headers
+
+
+def _filled(lines: list[str]) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(lines):
+        if line.strip(" \t,;|") and not line.startswith(("##", "#%", "!")):
+            yield number, line
 
 
 def open_sheet(path: str | Path, is_header: Callable[[list[str]], bool], expected: str) -> Sheet:
@@ -210,12 +216,7 @@ def open_sheet(path: str | Path, is_header: Callable[[list[str]], bool], expecte
         if decoded is None or "\0" in str(decoded):
             raise InputError("This is not a text table. Export it as tab-separated text.")
         lines = re.split(r"\r\n|\r|\n", str(decoded), maxsplit=3000)[:3000]
-        filled = [
-            (number, line)
-            for number, line in enumerate(lines)
-            if line.strip(" \t,;|") and not line.startswith(("##", "#%", "!"))
-        ]
-        for (number, line), (_, following) in zip(filled, [*filled[1:], (0, "")], strict=False):
+        for (number, line), (_, following) in pairwise(chain(_filled(lines), [(0, "")])):
             for delimiter in (
                 mark for mark in "\t;,| " if mark in line and (mark in following or not following)
             ):
@@ -228,8 +229,6 @@ def open_sheet(path: str | Path, is_header: Callable[[list[str]], bool], expecte
                         lines[:number],
                         _fitted_headers(headers, row, delimiter),
                     )
-        raise InputError(
-            f"Found no header with {expected}. The file begins {filled[0][1][:80]!r}."
-            if filled
-            else "The file is empty."
-        )
+        for _, line in _filled(lines):
+            raise InputError(f"Found no header with {expected}. The file begins {line[:80]!r}.")
+        raise InputError("The file is empty.")

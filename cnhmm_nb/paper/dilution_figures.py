@@ -71,7 +71,7 @@ def consistency_figure(table: pd.DataFrame) -> Figure:
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4, frameon=False)
     return figure
 
-# %% ../../nbs/paper/07_dilution_figures.ipynb #08e4053b
+# %% ../../nbs/paper/07_dilution_figures.ipynb #92b127b1
 def loh_figure(series: dict[float, pd.DataFrame], calls: dict[float, pd.DataFrame]) -> Figure:
     """Figure 3: two LOH regions side by side, at 100, 50, 14 and 10% tumour."""
     pure, chosen = series[1.0], []
@@ -82,7 +82,8 @@ def loh_figure(series: dict[float, pd.DataFrame], calls: dict[float, pd.DataFram
             np.diff(runs) * ((states["minor_cn"] == 0) & (states["major_cn"] == major)).to_numpy()
         ).argmax()
         chosen.append(pure.iloc[runs[longest] : runs[longest + 1]].assign(chrom=f"(0,{major})")[["chrom"]])
-    places = pd.concat(chosen).assign(
+    most = 3 * min(map(len, chosen))
+    places = pd.concat([region.iloc[:most] for region in chosen]).assign(
         pos=lambda table: np.arange(len(table)) * 1000,
         chrom=lambda table: pd.Categorical(table["chrom"], ["(0,3)", "(0,2)"]),
     )

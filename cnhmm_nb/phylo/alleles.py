@@ -25,7 +25,7 @@ def common_scale(alleles: Array) -> tuple[Array, Array]:
     doubled |= not doubled.any() and np.median(ploidy) > 3.2
     return alleles * scale, doubled
 
-# %% ../../nbs/phylo/03_alleles.ipynb #be088db8
+# %% ../../nbs/phylo/03_alleles.ipynb #99ceecef
 class AlleleEvent(NamedTuple):
     """A change to some rows, in some samples."""
 
@@ -34,7 +34,7 @@ class AlleleEvent(NamedTuple):
     kind: str
     carriers: Array
 
-
+# %% ../../nbs/phylo/03_alleles.ipynb #6281a663
 _NEUTRAL = "copy-neutral change"
 _TOLERANCE = 10  # rows
 

@@ -174,7 +174,7 @@ def run_record(command: str, inputs: Sequence[File | None], **options: object) -
         ],
     }
 
-# %% ../../nbs/workflow/03_cohort.ipynb #c138bf06
+# %% ../../nbs/workflow/03_cohort.ipynb #daac9a0f
 def call_files(
     files: Sequence[File],  # SNP arrays in any format that `read_snp` reads
     output: File,  # the folder for the results
@@ -198,6 +198,8 @@ def call_files(
         "purity": purity,
         "ploidy": ploidy,
     }
+    if executor and len(files) > 1:  # two empty jobs, so that workers start while the inputs are checksummed
+        executor.map(_work, [_Job("", "")] * 2)
     run = run_record("call", [*files, *normal, pfb, gc, positions], **options, normals=len(normal))
     names = [
         "samples.tsv",
