@@ -18,7 +18,7 @@ def score_level(job):
     sigma, per_probe = job
     rng = np.random.default_rng([100_600, round(10 * sigma)])
     truths = [
-        paper_design(sigma, rng, per_probe=per_probe) for _ in range(120 if per_probe and sigma <= 1 else 40)
+        paper_design(sigma, rng, per_probe=per_probe) for _ in range(200 if per_probe and sigma <= 1 else 60)
     ]
     rows = []
     for truth, means in zip(truths, peers.dnacopy([truth.ratios for truth in truths])[0], strict=True):
