@@ -25,4 +25,4 @@ def run():
         pd.DataFrame([{"markers": len(matrix), "not_shared_by_all": (matrix == 0).any(axis=1).sum()}]),
     )
     with cn.workers() as executor:
-        yield "patients", pd.DataFrame(run_jobs(score_patient, range(101_000, 101_100), executor))
+        yield "patients", pd.DataFrame(run_jobs(score_patient, range(101_000, 101_300), executor))
