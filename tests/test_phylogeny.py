@@ -183,3 +183,9 @@ def test_noise_that_neighbours_share_gives_no_marker():
     noise[0, 1000:1030] += 1.5
     ratios = pd.DataFrame(noise.T).assign(chrom=1, pos=np.arange(1, 40_001) * 5000)
     assert cn.fit_hmmcna(ratios).markers["n_probes"].tolist() == pytest.approx([30], abs=2)
+
+
+@pytest.mark.parametrize("sigma", [0.03, 1.0, 4.0])
+def test_pure_noise_of_any_size_gives_no_marker(sigma):
+    noise = sigma * np.random.default_rng(0).normal(size=(5000, 6))
+    assert cn.fit_hmmcna(pd.DataFrame(noise).assign(chrom=1, pos=np.arange(1, 5001) * 5000)).markers.empty

@@ -168,7 +168,7 @@ def learn_profiles(
         for profile in learnt
     ]
 
-# %% ../../nbs/hmmcna/01_levels.ipynb #1a40282f
+# %% ../../nbs/hmmcna/01_levels.ipynb #1060597e
 def cost_table(profile: Profile, model: HmmcnaModel) -> Array:
     """The cost of each row of `LRR_GRID`, measured from the baseline, in each state. The last row, for a missing value, is free."""
     sigma, x = profile.sigma, LRR_GRID[:, None]
@@ -179,10 +179,12 @@ def cost_table(profile: Profile, model: HmmcnaModel) -> Array:
     means = np.array([min(2 * profile.loss, -1.8), profile.loss, 0, profile.gain, profile.amplified])
     spreads = np.array([0.75, -0.2 * profile.loss, 0, 0.2 * profile.gain, profile.amplified_spread])
     log_density = normal(means, np.hypot(sigma, spreads * model.learn_levels))
-    for height, spread in ((0.7, 0.5), (4, 1.2)):  # a wide state can take any height
-        log_density[:, [0, 4]] = np.logaddexp(
-            log_density[:, [0, 4]], normal(np.array([-height, height]), np.hypot(sigma, spread)) - 2
+    wide = log_density[:, [0, 4]] + np.log(0.75)
+    for share, height, spread in ((0.21, 0.7, 0.5), (0.04, 4, 1.2)):  # a wide state can take any height
+        wide = np.logaddexp(
+            wide, normal(np.array([-height, height]), np.hypot(sigma, spread)) + np.log(share)
         )
+    log_density[:, [0, 4]] = wide
     if profile.outliers:
         tail = profile.outliers * (2 + (x / (3 * sigma)) ** 2) ** -1.5 / (3 * sigma)
 
