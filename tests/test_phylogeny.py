@@ -166,6 +166,15 @@ def test_impossible_numbers_of_components_are_refused(k):
         cn.unmix(random_tree_ratios(4, 2000).ratios, k=k)
 
 
+@pytest.mark.parametrize("k", [6, 8])
+def test_components_do_not_depend_on_the_order_of_samples(k):
+    values = random_tree_ratios(60, 2000, seed=k).profiles.T
+    forward, backward = (
+        cn.unmix(table(columns), k=k).components.filter(regex="^C") for columns in (values, values[:, ::-1])
+    )
+    np.testing.assert_allclose(forward, backward, atol=1e-4)
+
+
 def test_heat_maps_use_the_colours_of_their_legend():
     joint = cn.fit_hmmcna(cn.load_dataset("coriell"))
     for result, ax, kinds in (

@@ -68,8 +68,11 @@ def _fit_simplex(points: Array, penalty: float) -> Array:
         return float(value), (slope[:, :-1] - slope[:, -1:]).ravel()
 
     free = np.linalg.inv(lifted[chosen])[:, :-1].ravel()
+    # The valley is flat, so stopping early would leave the corners to rounding error
     for softness in (0.03, 0.01, 0.003):
-        free = minimize(objective, free, args=(softness,), jac=True, method="L-BFGS-B").x
+        free = minimize(
+            objective, free, (softness,), "L-BFGS-B", jac=True, options={"ftol": 0, "gtol": 1e-9}
+        ).x
     return np.linalg.inv(whole_map(free))[:, :-1]
 
 # %% ../../nbs/hmmcna/04_unmixing.ipynb #c4b2947e
