@@ -166,6 +166,14 @@ def test_impossible_numbers_of_components_are_refused(k):
         cn.unmix(random_tree_ratios(4, 2000).ratios, k=k)
 
 
+@pytest.mark.parametrize("model", ["paper", "robust"])
+def test_calls_and_markers_do_not_depend_on_the_order_of_samples(model):
+    ratios = random_tree_ratios(30, 5000, sigma=0.5, seed=0).ratios
+    forward, backward = (cn.fit_hmmcna(columns, model=model) for columns in (ratios, ratios.iloc[:, ::-1]))
+    pd.testing.assert_frame_equal(forward.calls, backward.calls, check_like=True)
+    pd.testing.assert_frame_equal(forward.markers, backward.markers, check_like=True)
+
+
 @pytest.mark.parametrize("k", [6, 8])
 def test_components_do_not_depend_on_the_order_of_samples(k):
     values = random_tree_ratios(60, 2000, seed=k).profiles.T

@@ -188,17 +188,17 @@ def refine_samples(
     # An imaginary normal probe stands between chromosomes, and at both ends
     slot = np.arange(n_probes) + np.repeat(np.arange(1, len(bounds)), np.diff(bounds))
     for i in range(n_samples):
-        sharing[changes[i]] -= 1
-        shared = np.flatnonzero(sharing > 0)
+        others = sharing.copy()
+        others[changes[i]] -= 1
+        shared = np.flatnonzero(others > 0)
         normal, least = entry[i].argmin(), np.partition(entry[i], 1)[1]
         prices = np.full(n_probes + len(bounds), jump + least)
         prices[slot[changes[i]]] = prices[slot[bounds[:-1]]] = prices[slot[bounds[1:] - 1] + 1] = (
             jump + least / 2
         )
-        prices[slot[shared]] = np.minimum(2 + np.log(n_samples / sharing[shared]), jump + least / 2)
+        prices[slot[shared]] = np.minimum(2 + np.log(n_samples / others[shared]), jump + least / 2)
         table, rows = costs(i)
         table = np.vstack([table, np.where(np.arange(table.shape[1]) == normal, 0, _BARRED)])
         padded = np.full(len(prices), len(table) - 1)
         padded[slot] = rows
-        states[:, i] = path = viterbi_jumps(table, padded, prices, np.maximum(entry[i] - least, 0))[slot]
-        sharing[run_bounds(path)[1:-1]] += 1
+        states[:, i] = viterbi_jumps(table, padded, prices, np.maximum(entry[i] - least, 0))[slot]
