@@ -174,6 +174,13 @@ def test_calls_and_markers_do_not_depend_on_the_order_of_samples(model):
     pd.testing.assert_frame_equal(forward.markers, backward.markers, check_like=True)
 
 
+def test_a_patients_markers_do_not_depend_on_the_order_of_arrays():
+    arrays = [(name, array.probes) for name, array in simulate_patient([0.9, 0.4, 0.6], seed=2)[0].items()]
+    forward, backward = (cn.fit_patient(dict(order)) for order in (arrays, arrays[::-1]))
+    assert list(backward.characters.matrix) == list(backward.fits)
+    pd.testing.assert_frame_equal(forward.markers, backward.markers, check_like=True)
+
+
 @pytest.mark.parametrize("k", [6, 8])
 def test_components_do_not_depend_on_the_order_of_samples(k):
     values = random_tree_ratios(60, 2000, seed=k).profiles.T
