@@ -175,7 +175,8 @@ def test_calls_and_markers_do_not_depend_on_the_order_of_samples(model):
 
 
 def test_a_patients_markers_do_not_depend_on_the_order_of_arrays():
-    arrays = [(name, array.probes) for name, array in simulate_patient([0.9, 0.4, 0.6], seed=2)[0].items()]
+    regions, _ = simulate_patient([0.2, 0.9, 0.4, 0.6, 0.3], seed=2)
+    arrays = [(name, array.probes) for name, array in regions.items()]
     forward, backward = (cn.fit_patient(dict(order)) for order in (arrays, arrays[::-1]))
     assert list(backward.characters.matrix) == list(backward.fits)
     pd.testing.assert_frame_equal(forward.markers, backward.markers, check_like=True)
