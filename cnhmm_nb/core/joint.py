@@ -184,19 +184,18 @@ def refine_samples(
     """Decode each sample again, given where the others change state."""
     n_probes, n_samples = states.shape
     changes = [run_bounds(path)[1:-1] for path in states.T]
-    sharing = np.bincount(np.concatenate(changes), minlength=n_probes)
+    places, sharing = np.unique(np.concatenate(changes), return_counts=True)
     # An imaginary normal probe stands between chromosomes, and at both ends
     slot = np.arange(n_probes) + np.repeat(np.arange(1, len(bounds)), np.diff(bounds))
     for i in range(n_samples):
-        others = sharing.copy()
-        others[changes[i]] -= 1
-        shared = np.flatnonzero(others > 0)
+        others = sharing - np.isin(places, changes[i])
+        shared = others > 0
         normal, least = entry[i].argmin(), np.partition(entry[i], 1)[1]
         prices = np.full(n_probes + len(bounds), jump + least)
         prices[slot[changes[i]]] = prices[slot[bounds[:-1]]] = prices[slot[bounds[1:] - 1] + 1] = (
             jump + least / 2
         )
-        prices[slot[shared]] = np.minimum(2 + np.log(n_samples / others[shared]), jump + least / 2)
+        prices[slot[places[shared]]] = np.minimum(2 + np.log(n_samples / others[shared]), jump + least / 2)
         table, rows = costs(i)
         table = np.vstack([table, np.where(np.arange(table.shape[1]) == normal, 0, _BARRED)])
         padded = np.full(len(prices), len(table) - 1)

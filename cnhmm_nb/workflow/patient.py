@@ -109,25 +109,24 @@ def _probes_needed(fit: GphmmFit) -> float:
 
 
 def _characters(alleles: Array, fits: dict[str, GphmmFit], probes: pd.DataFrame, blocks: Array) -> Characters:
-    by_name = np.argsort(list(fits))  # the order in which ties between histories are broken
-    as_given = np.argsort(by_name)
+    names = sorted(fits)  # the order in which ties between histories are broken
     found, doubled = allele_events(
-        alleles[:, by_name],
+        alleles[:, np.argsort(list(fits))],
         np.searchsorted(blocks, chromosome_bounds(probes)),
         np.searchsorted(blocks, np.flatnonzero(np.diff(probes["pos"]) > 2.5e6) + 1),
-        np.array([_probes_needed(fit) for fit in fits.values()])[by_name] / np.diff(blocks).mean(),
+        np.array([_probes_needed(fits[name]) for name in names]) / np.diff(blocks).mean(),
     )
     first, stop = blocks[np.array([event[:2] for event in found], dtype=int).reshape(-1, 2).T]
     carriers = np.array([event.carriers for event in found], dtype=bool).reshape(-1, len(fits))
-    characters = Events(first, stop, np.zeros(len(found)), carriers[:, as_given]).located(
-        probes, list(fits), np.array([event.kind for event in found], dtype=str)
+    characters = Events(first, stop, np.zeros(len(found)), carriers).located(
+        probes, names, np.array([event.kind for event in found], dtype=str)
     )
     if doubled.any():
         characters.events.loc[len(found)] = pd.Series(
             {"chrom": "all", "start": 1, "end": 1, "n_probes": len(probes), "kind": "doubling"}
         )
-        characters.matrix.loc[len(found)] = doubled[as_given].astype(np.int8)
-    return characters
+        characters.matrix.loc[len(found)] = doubled.astype(np.int8)
+    return Characters(characters.matrix[list(fits)], characters.events)
 
 # %% ../../nbs/workflow/01_patient.ipynb #82a9cb1b
 @dataclass(frozen=True, repr=False, eq=False)
