@@ -119,10 +119,25 @@ def _parts(probes: pd.DataFrame, sex: str | None) -> tuple[Array, dict[str, Arra
         name: found for name, found in rows.items() if len(found) and (name == "X" or sex == "male")
     }
 
+# %% ../../nbs/gphmm/11_fit.ipynb #e28e30b0
+def _main_signal(probes: pd.DataFrame, signal: Signal, rows: Array) -> Signal:
+    if np.mean(np.abs(probes.get("normal_baf", probes["baf"]).to_numpy()[rows] - 0.5) < 0.4) < 0.005:
+        raise InputError(
+            "The array has no heterozygous SNPs, so alleles and purity cannot be called. For total copy number, use fit_hmmcna on its LRR."
+        )
+    return signal.take(slice(len(rows)) if rows[-1] + 1 == len(rows) else rows)
+
 
 _Part = tuple[Array, pd.DataFrame, dict[str, Array]]  # its rows, segments and per-probe columns
 
 
+def _called(
+    probes: pd.DataFrame, rows: Array, part: Signal, estimate: Estimate, posterior: Posterior, flat: bool
+) -> _Part:
+    segments = call_segments(probes[["chrom", "pos"]].iloc[rows], part, estimate, posterior, flat=flat)
+    return rows, segments, probe_columns(part, estimate, posterior, segments)
+
+# %% ../../nbs/gphmm/11_fit.ipynb #de248a3d
 def _in_genome_order(probes: pd.DataFrame, parts: list[_Part]) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The called probes and the segments of all parts."""
     rows = np.concatenate([part[0] for part in parts])
@@ -139,7 +154,7 @@ def _in_genome_order(probes: pd.DataFrame, parts: list[_Part]) -> tuple[pd.DataF
         )
     return called, segments
 
-
+# %% ../../nbs/gphmm/11_fit.ipynb #17ce98ac
 def _flags(fit: GphmmFit, flat: bool, sex_is_certain: bool, given_ploidy: float | None) -> tuple[str, ...]:
     others, params = fit.solutions.iloc[1:], fit.params
     raised = {
@@ -180,26 +195,17 @@ def fit_gphmm(
     signal = prepare(probes, description)
     sex, sex_is_certain = (sex, True) if sex else infer_sex(probes, signal)
     rows, sex_rows = _parts(probes, sex)
-    main = signal.take(slice(len(rows)) if rows[-1] + 1 == len(rows) else rows)
-    if np.mean(np.abs(probes.get("normal_baf", probes["baf"]).to_numpy()[rows] - 0.5) < 0.4) < 0.005:
-        raise InputError(
-            "The array has no heterozygous SNPs, so alleles and purity cannot be called. For total copy number, use fit_hmmcna on its LRR."
-        )
-
+    main = _main_signal(probes, signal, rows)
     run, levels, flat, solutions, surface = _learn(main, description, purity, ploidy)
 
-    def decoded(rows: Array, part: Signal, estimate: Estimate, posterior: Posterior) -> _Part:
-        segments = call_segments(probes[["chrom", "pos"]].iloc[rows], part, estimate, posterior, flat=flat)
-        return rows, segments, probe_columns(part, estimate, posterior, segments)
-
-    parts = [decoded(rows, main, run.estimate, run.posterior)]
+    parts = [_called(probes, rows, main, run.estimate, run.posterior, flat)]
     autosomes, germline = parts[0][1], 1 if sex == "male" else 2
     mean_copies = float(np.average(autosomes["total_cn"], weights=autosomes["n_probes"]))
     for name, rows in sex_rows.items():
         part, estimate = sex_chromosome(
             signal.take(rows), run.estimate, mean_copies, germline, is_y=name == "Y"
         )
-        parts.append(decoded(rows, part, estimate, expectation(estimate, part)))
+        parts.append(_called(probes, rows, part, estimate, expectation(estimate, part), flat))
 
     called, segments = _in_genome_order(probes, parts)
     if len(called) < len(probes):

@@ -41,7 +41,7 @@ class Profile:
     n_gains: int = 0
     n_amplicons: int = 0
 
-
+# %% ../../nbs/hmmcna/01_levels.ipynb #9e013346
 _GRID = 0.2 * np.sinh(np.linspace(-3.2, 3.2, 33))
 
 
@@ -58,16 +58,17 @@ def _rough_segments(means: Array, bounds: Array, sigma: float) -> Array:
     )
     return np.union1d(run_bounds(path), bounds)
 
-
-def _lower_quartile(heights: Array, weights: Array) -> float:
-    order = np.argsort(heights)
-    return float(heights[order][np.searchsorted(np.cumsum(weights[order]), weights.sum() / 4)])
-
 # %% ../../nbs/hmmcna/01_levels.ipynb #81c88953
-def spikes(values: Array) -> Array:
-    """How far each inner probe stands above (+) or below (-) both of its neighbours."""
-    before, after = values[1:-1] - values[:-2], values[1:-1] - values[2:]
-    return np.asarray(np.maximum(np.minimum(before, after), 0) + np.minimum(np.maximum(before, after), 0))
+def _wave_factor(
+    means: Array, fitted: Array, baseline: float, block_sigma: float, white_sigma: float
+) -> float:
+    """κ, less its sampling error. `white_sigma` is the noise that the block means would have with no waves."""
+    residual = np.clip(means - fitted, -4 * block_sigma, 4 * block_sigma)
+    at_eight = inflation(residual, white_sigma, 8)
+    at_sixteen = inflation(
+        means - np.where(np.abs(fitted - baseline) > 0.2, fitted, baseline), white_sigma, 16
+    )
+    return float(max(1.0, max(at_eight, at_sixteen) / (1 + 16 / np.sqrt(len(means)))))
 
 
 def _ripple(values: Array, sigma: float) -> float:
@@ -75,7 +76,40 @@ def _ripple(values: Array, sigma: float) -> float:
     r = max((robust_sigma(values, lag=4) / sigma) ** 2 / (1 + 3 / np.sqrt(len(values))), 1.0)
     return float(r * (2 * r - 1))
 
+# %% ../../nbs/hmmcna/01_levels.ipynb #8c52c6ac
+def spikes(values: Array) -> Array:
+    """How far each inner probe stands above (+) or below (-) both of its neighbours."""
+    before, after = values[1:-1] - values[:-2], values[1:-1] - values[2:]
+    return np.asarray(np.maximum(np.minimum(before, after), 0) + np.minimum(np.maximum(before, after), 0))
 
+
+def _outlier_share(values: Array, sigma: float, coarse: bool) -> float:
+    spike = spikes(values[:20_000]) / sigma
+    count = 2 * (spike < -4).sum() if coarse else (np.abs(spike) > 4).sum()
+    return float(min(3 * (count + 0.5) / (len(spike) + 1), 0.2))
+
+# %% ../../nbs/hmmcna/01_levels.ipynb #fe1bcb0f
+def _lower_quartile(heights: Array, weights: Array) -> float:
+    order = np.argsort(heights)
+    return float(heights[order][np.searchsorted(np.cumsum(weights[order]), weights.sum() / 4)])
+
+
+def _gain_and_loss(
+    heights: Array, lengths: Array, gained: Array, lost: Array, sigma: float, least: float
+) -> tuple[float, float]:
+    gain, loss = (
+        _lower_quartile(np.abs(heights[side]), lengths[side] ** 0.5) if side.any() else np.nan
+        for side in (gained, lost)
+    )
+    unseen = np.fmin(np.fmin(gain, loss), np.clip(1.2 * sigma, 0.3, 0.9))
+    floor = max(2 * least, 0.35 * sigma)
+    gain, loss = (
+        float(np.clip(np.nan_to_num(height, nan=unseen), floor, max(0.6, 1.5 * sigma, floor)))
+        for height in (gain, loss)
+    )
+    return gain, -loss
+
+# %% ../../nbs/hmmcna/01_levels.ipynb #edeea138
 def _learn_profile(values: Array, bounds: Array, model: HmmcnaModel, coarse: bool) -> tuple[Profile, Array]:
     """The noise and levels of one sample, and the heights of the probes in its high stretches."""
     known = ~np.isnan(values)
@@ -97,14 +131,7 @@ def _learn_profile(values: Array, bounds: Array, model: HmmcnaModel, coarse: boo
     baseline = (
         float(np.average(levels[near], weights=lengths[near])) if near.any() else float(np.median(fitted))
     )
-    residual = np.clip(means - fitted, -4 * block_sigma, 4 * block_sigma)
-    at_eight = inflation(residual, sigma / np.sqrt(size), 8)
-    at_sixteen = inflation(
-        means - np.where(np.abs(fitted - baseline) > 0.2, fitted, baseline), sigma / np.sqrt(size), 16
-    )
-    kappa = (
-        max(1.0, max(at_eight, at_sixteen) / (1 + 16 / np.sqrt(len(means)))) if model.waves else 1.0
-    )  # less its sampling error
+    kappa = _wave_factor(means, fitted, baseline, block_sigma, sigma / np.sqrt(size)) if model.waves else 1.0
     wave = sigma * np.sqrt((kappa - 1) / (16 * size))
 
     least = max(LEAST_CHANGE, 3.5 * wave)
@@ -120,34 +147,22 @@ def _learn_profile(values: Array, bounds: Array, model: HmmcnaModel, coarse: boo
     )
     gained = clear & ~lost & (heights < np.clip(1.8 * sigma, 0.9, 1.3))
     amplified &= ~gained
-    gain, loss = (
-        _lower_quartile(np.abs(heights[side]), lengths[side] ** 0.5) if side.any() else np.nan
-        for side in (gained, lost)
-    )
-    unseen = np.fmin(np.fmin(gain, loss), np.clip(1.2 * sigma, 0.3, 0.9))
-    floor = max(2 * least, 0.35 * sigma)
-    gain, loss = (
-        float(np.clip(np.nan_to_num(height, nan=unseen), floor, max(0.6, 1.5 * sigma, floor)))
-        for height in (gain, loss)
-    )
+    gain, loss = _gain_and_loss(heights, lengths, gained, lost, sigma, least)
     is_high = np.repeat(amplified, np.diff(blocks[cuts]))
-    spike = spikes(values[~is_high][:20_000]) / sigma
-    outliers = (
-        3 * ((2 * (spike < -4).sum() if coarse else (np.abs(spike) > 4).sum()) + 0.5) / (len(spike) + 1)
-    )
     ripple = _ripple(values, sigma) if model.waves else 1.0
     profile = Profile(
         baseline,
         sigma,
         gain,
-        -loss,
-        max(float(kappa), ripple),
-        ripple,
-        float(min(outliers, 0.2)) * model.outliers,
+        loss,
+        inflation=max(kappa, ripple),
+        ripple=ripple,
+        outliers=_outlier_share(values[~is_high], sigma, coarse) * model.outliers,
+        n_losses=int(lost.sum()),
+        n_gains=int(gained.sum()),
+        n_amplicons=int(amplified.sum()),
     )
-    return replace(
-        profile, n_losses=int(lost.sum()), n_gains=int(gained.sum()), n_amplicons=int(amplified.sum())
-    ), values[is_high] - baseline
+    return profile, values[is_high] - baseline
 
 # %% ../../nbs/hmmcna/01_levels.ipynb #47301189
 def learn_profiles(

@@ -71,14 +71,8 @@ class Sheet:
 
     def batches(self, columns: dict[str, int]) -> Iterator[pa.RecordBatch]:
         """The text of some columns, under new names, a few megabytes at a time."""
+        _check_headers(self, columns)
         ragged: list[Any] = []
-        for role in columns.keys() & {"chrom", "pos", "lrr", "baf"}:
-            if [header.casefold() for header in self.headers].count(
-                self.headers[columns[role]].casefold()
-            ) > 1:
-                raise InputError(
-                    f"Two columns are headed {self.headers[columns[role]]!r}. Remove or rename one."
-                )
 
         def on_ragged(row: Any) -> str:
             if row.text.strip(self.delimiter + ' \t"\x1a')[:1] in ("", "#", "!"):
@@ -90,15 +84,7 @@ class Sheet:
             [str(i) for i in range(len(self.headers))],
             [str(i) for i in dict.fromkeys(columns.values())],
         )
-        source, encoding, skip = _bytes(self.path), self.encoding, len(self.preamble) + 1
-        if self.delimiter == " ":  # columns may be lined up with runs of spaces
-            source, encoding, skip = (
-                pa.BufferReader(
-                    re.sub(r'(?m)^ +| +$|("[^"\n]*")|( ) +', r"\1\2", "".join(self.lines())).encode()
-                ),
-                "utf8",
-                0,
-            )
+        source, encoding, skip = _row_source(self)
         try:
             for batch in arrow_csv.open_csv(
                 source,
@@ -117,21 +103,40 @@ class Sheet:
                     pa.record_batch({name: batch[str(i)] for name, i in columns.items()})
                 )
         except pa.ArrowInvalid as error:
-            if not ragged:
-                raise InputError(
-                    "The table has a header but no rows."
-                    if "Empty CSV" in str(error)
-                    else f"The table cannot be read: {error}"
-                ) from None
-            row = ragged[0]
-            raise InputError(
-                f"line {self.line_of(lambda line: line.split() == row.text.split())} has {row.actual_columns} fields, but the header has {row.expected_columns}. "
-                "Complete or remove it. If numbers have decimal commas, save the file with tabs or semicolons."
-            ) from None
+            raise _unreadable(self, error, ragged) from None
 
     def read(self, columns: dict[str, int]) -> pd.DataFrame:
         """The text of some columns, under new names."""
         return as_frame(list(self.batches(columns)))
+
+# %% ../../nbs/io/00_sheets.ipynb #a8fb24bb
+def _row_source(sheet: Sheet) -> tuple[Any, str, int]:
+    """The bytes for Arrow to read, their encoding, and the number of lines to skip."""
+    if sheet.delimiter != " ":
+        return _bytes(sheet.path), sheet.encoding, len(sheet.preamble) + 1
+    text = re.sub(r'(?m)^ +| +$|("[^"\n]*")|( ) +', r"\1\2", "".join(sheet.lines()))
+    return pa.BufferReader(text.encode()), "utf8", 0
+
+# %% ../../nbs/io/00_sheets.ipynb #38bcbe05
+_NO_ROWS = "The table has a header but no rows."
+
+
+def _check_headers(sheet: Sheet, columns: dict[str, int]) -> None:
+    for role in columns.keys() & {"chrom", "pos", "lrr", "baf"}:
+        if [header.casefold() for header in sheet.headers].count(sheet.headers[columns[role]].casefold()) > 1:
+            raise InputError(
+                f"Two columns are headed {sheet.headers[columns[role]]!r}. Remove or rename one."
+            )
+
+
+def _unreadable(sheet: Sheet, error: Exception, ragged: list[Any]) -> InputError:
+    if not ragged:
+        return InputError(_NO_ROWS if "Empty CSV" in str(error) else f"The table cannot be read: {error}")
+    row = ragged[0]
+    return InputError(
+        f"line {sheet.line_of(lambda line: line.split() == row.text.split())} has {row.actual_columns} fields, but the header has {row.expected_columns}. "
+        "Complete or remove it. If numbers have decimal commas, save the file with tabs or semicolons."
+    )
 
 # %% ../../nbs/io/00_sheets.ipynb #7f210672
 def _without_empty_rows(batch: pa.RecordBatch) -> pa.RecordBatch:
@@ -146,7 +151,7 @@ def _without_empty_rows(batch: pa.RecordBatch) -> pa.RecordBatch:
 def as_frame(batches: list[pa.RecordBatch]) -> pd.DataFrame:
     """Batches of text as one DataFrame."""
     if not batches:
-        raise InputError("The table has a header but no rows.")
+        raise InputError(_NO_ROWS)
     frame: pd.DataFrame = pa.Table.from_batches(batches).combine_chunks().to_pandas()
     return frame
 

@@ -15,12 +15,13 @@ from .her2 import cohort_table, two_clone_table
 from .study import UNTESTABLE, Claim, Exhibit, Study, claims_table, verdict
 
 # %% ../../nbs/paper/10_gphmm_claims.ipynb #327da332
-def _dilution_claims(study: Study) -> list[Claim]:
-    printed = published("gphmm_table2")
+def _series(study: Study, method: str = "GPHMM paper") -> pd.DataFrame:
+    table = real_dilutions(study)[0]
+    return table[table["method"] == method].set_index("fraction")
 
-    def rows(method: str = "GPHMM paper") -> pd.DataFrame:
-        table = real_dilutions(study)[0]
-        return table[table["method"] == method].set_index("fraction")
+
+def _parameter_claims(study: Study) -> list[Claim]:
+    printed = published("gphmm_table2")
 
     def purity() -> tuple[str, str]:
         real, whole = (
@@ -31,29 +32,8 @@ def _dilution_claims(study: Study) -> list[Claim]:
         )
 
     def shift() -> tuple[str, str]:
-        r = rows()["o"].corr(rows()["true_w"])
+        r = _series(study)["o"].corr(_series(study)["true_w"])
         return f"r = {r:.3f}", verdict(r > 0.9, r > 0.98)
-
-    def at_lowest(score: str, least: float) -> tuple[str, str]:
-        value = rows()[score].iloc[0]
-        return f"{value:.0%}", verdict(value >= least)
-
-    def against_baselines() -> tuple[str, str]:
-        means = {
-            method: rows(method).loc[:0.5, "consistency_total_and_loh"].mean()
-            for method in ("GPHMM paper", "GAP-style", "genoCNA-style")
-        }
-        ours, *others = means.values()
-        return ", ".join(f"{method} {mean:.0%}" for method, mean in means.items()), verdict(
-            *(ours > other for other in others)
-        )
-
-    def right_at_lowest() -> tuple[str, str]:
-        lowest = rows().iloc[0]
-        return (
-            f"both alleles right at {lowest['accuracy']:.0%} of probes; robust model {rows('GPHMM robust')['accuracy'].iloc[0]:.0%}",
-            verdict(lowest["accuracy"] > 0.5, lowest["consistency_loh"] > 0.7),
-        )
 
     return [
         (
@@ -63,6 +43,32 @@ def _dilution_claims(study: Study) -> list[Claim]:
             purity,
         ),
         ("The shift follows the normal fraction", "r > 0.98", "reproduced", shift),
+    ]
+
+# %% ../../nbs/paper/10_gphmm_claims.ipynb #4ea3dcd1
+def _call_claims(study: Study) -> list[Claim]:
+    def at_lowest(score: str, least: float) -> tuple[str, str]:
+        value = _series(study)[score].iloc[0]
+        return f"{value:.0%}", verdict(value >= least)
+
+    def against_baselines() -> tuple[str, str]:
+        means = {
+            method: _series(study, method).loc[:0.5, "consistency_total_and_loh"].mean()
+            for method in ("GPHMM paper", "GAP-style", "genoCNA-style")
+        }
+        ours, *others = means.values()
+        return ", ".join(f"{method} {mean:.0%}" for method, mean in means.items()), verdict(
+            *(ours > other for other in others)
+        )
+
+    def right_at_lowest() -> tuple[str, str]:
+        lowest = _series(study).iloc[0]
+        return (
+            f"both alleles right at {lowest['accuracy']:.0%} of probes; robust model {_series(study, 'GPHMM robust')['accuracy'].iloc[0]:.0%}",
+            verdict(lowest["accuracy"] > 0.5, lowest["consistency_loh"] > 0.7),
+        )
+
+    return [
         (
             "LOH calls at 10% tumour agree with the pure line's",
             "over 80%",
@@ -154,10 +160,10 @@ def _tumour_claims(study: Study) -> list[Claim]:
         ),
     ]
 
-
+# %% ../../nbs/paper/10_gphmm_claims.ipynb #c1aae4dc
 def gphmm_claims(study: Study) -> pd.DataFrame:
     """The paper's claims beside our results."""
-    return claims_table([*_dilution_claims(study), *_tumour_claims(study)])
+    return claims_table([*_parameter_claims(study), *_call_claims(study), *_tumour_claims(study)])
 
 # %% ../../nbs/paper/10_gphmm_claims.ipynb #0e21f2de
 EXHIBITS = [

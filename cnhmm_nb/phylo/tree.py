@@ -115,32 +115,12 @@ class Tree:
     @property
     def newick(self) -> str:
         """The tree in Newick format. Inner nodes carry their support, if it was measured."""
-        # DendroPy's writer leaves names with = or a backslash unquoted, and then cannot read them back
-        texts: dict[str, list[str]] = {ROOT: []}
-        for name, node in self.nodes.iloc[:0:-1].iterrows():
-            label = (
-                str(name)
-                if re.fullmatch(r"[A-Za-z0-9.]+", str(name))
-                else "'" + str(name).replace("'", "''") + "'"
-            )
-            if not node["observed"]:
-                label = f"({','.join(texts[str(name)])})" + (
-                    "" if np.isnan(node["support"]) else f"{100 * node['support']:.0f}"
-                )
-            texts.setdefault(node["parent"], []).insert(0, f"{label}:{node['length']}")
-        return f"({','.join([f'{ROOT}:0', *texts[ROOT]])});"
+        return _newick(self)
 
     @property
     def nexus(self) -> str:
         """The character matrix and the tree in NEXUS format."""
-        import dendropy
-
-        tree, data = self.as_dendropy(), dendropy.DataSet()
-        rows = {taxon: "".join(map(str, self.states[taxon.label])) for taxon in tree.taxon_namespace}
-        if len(self.states):
-            data.add(dendropy.StandardCharacterMatrix.from_dict(rows, taxon_namespace=tree.taxon_namespace))
-        data.add(dendropy.TreeList([tree], taxon_namespace=tree.taxon_namespace))
-        return str(data.as_string("nexus", preserve_spaces=True, translate_tree_taxa=True))
+        return _nexus(self)
 
     def __repr__(self) -> str:
         changes, quality = self.changes, "proven best" if self.exact else "best found"
@@ -148,6 +128,34 @@ class Tree:
             f"Tree of {self.nodes['observed'].sum()} samples: score {self.score} ({quality}) for {len(self.states)} characters\n"
             f"  {changes.loc[changes['homoplasy'], 'event'].nunique()} homoplasies, {changes['reversion'].sum()} reversions"
         )
+
+# %% ../../nbs/phylo/02_tree.ipynb #c6ce7237
+def _newick(tree: Tree) -> str:
+    # DendroPy's writer leaves names with = or a backslash unquoted, and then cannot read them back
+    texts: dict[str, list[str]] = {ROOT: []}
+    for name, node in tree.nodes.iloc[:0:-1].iterrows():
+        label = (
+            str(name)
+            if re.fullmatch(r"[A-Za-z0-9.]+", str(name))
+            else "'" + str(name).replace("'", "''") + "'"
+        )
+        if not node["observed"]:
+            label = f"({','.join(texts[str(name)])})" + (
+                "" if np.isnan(node["support"]) else f"{100 * node['support']:.0f}"
+            )
+        texts.setdefault(node["parent"], []).insert(0, f"{label}:{node['length']}")
+    return f"({','.join([f'{ROOT}:0', *texts[ROOT]])});"
+
+# %% ../../nbs/phylo/02_tree.ipynb #48c62a74
+def _nexus(tree: Tree) -> str:
+    import dendropy
+
+    drawn, data = tree.as_dendropy(), dendropy.DataSet()
+    rows = {taxon: "".join(map(str, tree.states[taxon.label])) for taxon in drawn.taxon_namespace}
+    if len(tree.states):
+        data.add(dendropy.StandardCharacterMatrix.from_dict(rows, taxon_namespace=drawn.taxon_namespace))
+    data.add(dendropy.TreeList([drawn], taxon_namespace=drawn.taxon_namespace))
+    return str(data.as_string("nexus", preserve_spaces=True, translate_tree_taxa=True))
 
 # %% ../../nbs/phylo/02_tree.ipynb #c4d9d3d1
 MAX_TREE_SAMPLES = 1000
