@@ -6,7 +6,7 @@ This is the package's one hand-written module. Names load on first use, which ke
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "InputError": "core.basics",

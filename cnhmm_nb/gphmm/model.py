@@ -4,13 +4,14 @@
 
 # %% auto #0
 __all__ = ['PAPER_RESPONSE', 'PAPER', 'ROBUST', 'MODELS', 'Params', 'average_copies', 'expected_lrr', 'implied_copies',
-           'imbalance', 'allele_states', 'GphmmModel', 'gphmm_model']
+           'imbalance', 'allele_states', 'GphmmModel', 'gphmm_model', 'Known', 'Calls']
 
 # %% ../../nbs/gphmm/00_model.ipynb #6e0b33f2
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
 from ..core.basics import Array, InputError
 
@@ -101,3 +102,29 @@ def gphmm_model(model: str | GphmmModel) -> GphmmModel:
     if model not in MODELS:
         raise InputError(f"Unknown model {model!r}. Use 'robust', 'paper' or a GphmmModel.")
     return MODELS[model]
+
+# %% ../../nbs/gphmm/00_model.ipynb #ece90bec
+@dataclass(frozen=True)
+class Known:
+    """What is settled before a model runs."""
+
+    sex: str | None = None  # "female" or "male"; None if there is no X or Y
+    purity: float | None = None  # to be held fixed
+    ploidy: float | None = None  # take the solution nearest to it
+    solution: int | None = None  # take this one of the listed solutions, counted from 1
+
+
+@dataclass(frozen=True)
+class Calls:
+    """A model's answer. Its segments cover the probes in order, each exactly once."""
+
+    params: Params
+    segments: pd.DataFrame  # n_probes, major_cn, minor_cn, raw_cn, lrr, posterior; any more are kept
+    probes: dict[str, Array]  # per probe: corrected_lrr, heterozygous, posterior, p_loh; any more are kept
+    solutions: pd.DataFrame  # purity, ploidy and evidence in nats, best first; any more are kept
+    chosen: int = 0  # the row of `solutions` that was called
+    qc: dict[str, float | bool | str | None] = field(default_factory=dict)
+    flags: tuple[str, ...] = ()
+    trace: pd.DataFrame | None = None  # the likelihood and parameters at each iteration of EM
+    surface: pd.DataFrame | None = None  # the log posterior, purities by ploidies
+    alternatives: tuple[pd.DataFrame, ...] = ()  # the segments under each solution
