@@ -20,6 +20,8 @@ LAYERS = [
     "phylo",
     "hmmcna",
     "gphmm",
+    "patient",
+    "cohort",
     "simulate",
     "baselines",
     "figures",
