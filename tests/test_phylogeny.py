@@ -214,3 +214,11 @@ def test_noise_that_neighbours_share_gives_no_marker():
 def test_pure_noise_of_any_size_gives_no_marker(sigma):
     noise = sigma * np.random.default_rng(0).normal(size=(5000, 6))
     assert cn.fit_hmmcna(pd.DataFrame(noise).assign(chrom=1, pos=np.arange(1, 5001) * 5000)).markers.empty
+
+
+def test_a_sample_that_cannot_be_placed_lends_no_support():
+    matrix = pd.DataFrame({"A": 1, "B": 1, "C": 0, "D": [np.nan] * 20})
+    tree = cn.build_tree(pd.concat([matrix, pd.DataFrame(1, range(20), matrix.columns)]), bootstrap=100)
+    assert tree.score == 40
+    assert tree.nodes["support"].drop("ancestor 1").max() < 0.9
+    assert "?" * 20 + "1" * 20 in tree.nexus

@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.basics import Array, InputError
-from .characters import Characters
+from .characters import ABSENT, PRESENT, Characters
 from .parsimony import search_tree
 
 if TYPE_CHECKING:
@@ -27,10 +27,10 @@ Clade = frozenset[int]  # the samples below an edge, by their columns
 
 
 def parsimony_clades(
-    matrix: Array, *, thorough: bool = True
+    matrix: Array, *, ties: np.random.Generator | None = None
 ) -> tuple[dict[Clade, tuple[Array, Array]], bool]:
     """The best tree's clades from the root down, each with its node's states and its parent's; and whether it is proven best."""
-    parents, exact = search_tree(matrix, thorough=thorough)
+    parents, exact = search_tree(matrix, ties=ties)
     children: dict[int, list[int]] = {}
     for node, parent in enumerate(parents.tolist()):
         children.setdefault(parent, []).append(node)
@@ -38,6 +38,7 @@ def parsimony_clades(
     for node in order:
         order += children.get(node, [])
     # Fitch's sets, written as -1 for {0}, +1 for {1} and 0 for both
+    tips = (matrix == PRESENT).astype(np.int8) - (matrix == ABSENT)
     lean: dict[int, Array] = {}
     clades: dict[int, Clade] = {}
     for node in reversed(order):
@@ -45,7 +46,7 @@ def parsimony_clades(
             a, b = children[node]
             lean[node], clades[node] = np.sign(lean[a] + lean[b]), clades[a] | clades[b]
         else:
-            lean[node], clades[node] = 2 * matrix[:, node - 1].astype(np.int8) - 1, frozenset([node - 1])
+            lean[node], clades[node] = tips[:, node - 1], frozenset([node - 1])
     states, found = {0: np.zeros(len(matrix), dtype=bool)}, {}
     for node in order:
         above = states[parents[node]]
@@ -151,7 +152,9 @@ def _nexus(tree: Tree) -> str:
     import dendropy
 
     drawn, data = tree.as_dendropy(), dendropy.DataSet()
-    rows = {taxon: "".join(map(str, tree.states[taxon.label])) for taxon in drawn.taxon_namespace}
+    codes = Characters(tree.characters.matrix.sort_index(axis=1), tree.characters.events).codes
+    tips = dict(zip(tree.nodes["samples"][ROOT], codes.T, strict=True)) | {ROOT: tree.states[ROOT]}
+    rows = {taxon: "".join(np.take(["0", "1", "?"], tips[taxon.label])) for taxon in drawn.taxon_namespace}
     if len(tree.states):
         data.add(dendropy.StandardCharacterMatrix.from_dict(rows, taxon_namespace=drawn.taxon_namespace))
     data.add(dendropy.TreeList([drawn], taxon_namespace=drawn.taxon_namespace))
@@ -187,16 +190,16 @@ def build_tree(
         source = Characters(source.rename(columns=str), pd.DataFrame(index=source.index))
     characters = source if isinstance(source, Characters) else source.characters
     table = characters.matrix.sort_index(axis=1)
-    if not 1 <= table.shape[1] <= MAX_TREE_SAMPLES or not table.isin([0, 1]).all(axis=None):
+    if not 1 <= table.shape[1] <= MAX_TREE_SAMPLES or not (table.isin([0, 1]) | table.isna()).all(axis=None):
         raise InputError(
-            f"A tree needs from 1 to {MAX_TREE_SAMPLES:,} samples, with characters that are 0 or 1."
+            f"A tree needs from 1 to {MAX_TREE_SAMPLES:,} samples, with characters that are 0, 1 or missing."
         )
-    matrix, taken = table.to_numpy(dtype=bool), {ROOT}
+    matrix, taken = Characters(table, characters.events).codes, {ROOT}
     samples = [_free_name(name, taken) for name in table.columns]
     clades, exact = parsimony_clades(matrix)
     rng = np.random.default_rng(seed)
     resampled = [
-        set(parsimony_clades(matrix[rng.choice(len(matrix), len(matrix))], thorough=False)[0])
+        set(parsimony_clades(matrix[rng.choice(len(matrix), len(matrix))], ties=rng)[0])
         for _ in range(bootstrap)
     ]
 
