@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['SEX_CHROMOSOMES', 'run_bounds', 'chromosome_bounds', 'same_places', 'first_rows', 'block_bounds', 'run_means',
-           'spans', 'chromosome_name', 'genome_order', 'parse_region', 'in_region']
+           'spans', 'chromosome_name', 'is_assembled', 'genome_order', 'parse_region', 'in_region']
 
 # %% ../../nbs/core/01_genome.ipynb #7b50bc9d
 import re
@@ -67,17 +67,31 @@ def run_means(values: Array, bounds: Array) -> Array:
     with np.errstate(invalid="ignore"):
         return np.asarray(totals / np.add.reduceat(known, bounds[:-1], dtype=np.int32))
 
-
+# %% ../../nbs/core/01_genome.ipynb #9d25bc3a
 def spans(probes: pd.DataFrame, first: Array, stop: Array) -> pd.DataFrame:
     """Where on the genome the rows `first[i]:stop[i]` lie."""
-    position = probes["pos"].to_numpy()
-    names = probes["chrom"].cat.categories.take(probes["chrom"].cat.codes.to_numpy()[first])
-    return pd.DataFrame(
-        {"chrom": names, "start": position[first], "end": position[stop - 1], "n_probes": stop - first}
-    )
+    position, chrom = probes["pos"].to_numpy(), probes["chrom"].cat.codes.to_numpy()
+    start, end = position[first], position[stop - 1]
+    shared = (first > 0) & (position[first - 1] == start) & (chrom[first - 1] == chrom[first])
+    for run in np.flatnonzero(shared & (end > start)):
+        inside = position[first[run] : stop[run]]
+        start[run] = inside[np.searchsorted(inside, start[run], side="right")]
+    names = probes["chrom"].cat.categories.take(chrom[first])
+    return pd.DataFrame({"chrom": names, "start": start, "end": end, "n_probes": stop - first})
 
-# %% ../../nbs/core/01_genome.ipynb #9d25bc3a
+# %% ../../nbs/core/01_genome.ipynb #4d66b5da
 SEX_CHROMOSOMES = ("X", "Y")
+_ACCESSIONS = {"NC_012920": "MT", "NC_001807": "MT", "J01415": "MT", "NC_005089": "MT"} | {
+    f"{archive}{first + i:06}": str(name)
+    for archive, first, autosomes in [
+        ("NC_", 1, 22),
+        ("CM", 663, 22),
+        ("NC_", 60925, 22),
+        ("NC_", 67, 19),
+        ("CM", 994, 19),
+    ]
+    for i, name in enumerate([*range(1, autosomes + 1), *SEX_CHROMOSOMES])
+}
 
 
 def chromosome_name(label: object) -> str:
@@ -85,7 +99,14 @@ def chromosome_name(label: object) -> str:
     name = re.sub(r"^chr(om(osome)?)?[ _]?", "", str(label).strip(), flags=re.IGNORECASE)
     if number := re.fullmatch(r"(\d+)([.,]0+)?", name):
         return str(int(number[1]))
-    return name.upper() if name.upper() in {"X", "Y", "XY", "M", "MT"} else name
+    if name.upper() in {"X", "Y", "XY", "M", "MT"}:
+        return name.upper()
+    return _ACCESSIONS.get(name.upper().partition(".")[0], name)
+
+
+def is_assembled(name: str) -> bool:
+    """Whether a plain name is that of a whole chromosome (7, X, 2L, IV), and not of a loose contig."""
+    return bool(re.fullmatch(r"[A-Z]?\d{1,2}[A-Za-z]?|[IVX]+|[YZW]", name))
 
 
 def genome_order(names: Iterable[str]) -> list[str]:
