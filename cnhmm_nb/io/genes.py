@@ -15,6 +15,7 @@ import pandas as pd
 
 from ..core.basics import InputError
 from ..core.genome import chromosome_name
+from .builds import build_name, chromosome_arms, is_build
 from .datasets import BUILDS, load_dataset
 from .sheets import blaming
 
@@ -24,8 +25,8 @@ SHORT_MARKER = 2_500_000
 
 def load_genes(source: str | Path) -> pd.DataFrame:
     """Genes as chrom, start, end and gene, for a genome build or from a BED file with names."""
-    if source in BUILDS:
-        return load_dataset(f"genes_{source}")
+    if is_build(source):
+        return load_dataset(f"genes_{build_name(str(source))}")
     if not Path(source).is_file():
         raise InputError(f"{source} is neither a file nor one of the builds {', '.join(BUILDS)}.")
     with blaming(Path(source)):
@@ -60,15 +61,16 @@ def genes_in(
         for table in (markers, genes)
     ]
     pairs: pd.DataFrame = bioframe.overlap(*half_open, how="inner", suffixes=("", "_gene"))
-    return pairs.rename(columns={"gene_gene": "gene"})[["marker", "gene"]].sort_values(
-        ["marker", "gene"], ignore_index=True
+    return (
+        pairs.rename(columns={"gene_gene": "gene"})[["marker", "gene"]]
+        .sort_values(["marker", "gene"])
+        .drop_duplicates(ignore_index=True)
     )
 
 
 def arms_of(markers: pd.DataFrame, build: str) -> pd.Series:
     """The arm on which each marker lies, such as 8q, or the chromosome's name if it spans both."""
-    bands = load_dataset(f"cytobands_{build}")
-    centromere = markers["chrom"].map(bands[bands["band"].str.contains("q")].groupby("chrom")["start"].min())
+    centromere = markers["chrom"].map(chromosome_arms(build).groupby("chrom")["start"].max())
     return markers["chrom"] + np.select(
         [markers["end"] < centromere + 5e6, markers["start"] > centromere - 5e6], ["p", "q"], ""
     )
