@@ -13,13 +13,12 @@ import pandas as pd
 
 from .segmenters import cbs_bounds
 from ..core.basics import Array
-from ..core.chains import Chain, forward_backward
-from ..core.genome import block_bounds, chromosome_bounds, first_rows, run_means
+from ..core.genome import block_bounds, chromosome_bounds, run_means
 from ..core.tables import tidy_probes
 from ..core.waves import LRR_GRID, lrr_rows
-from ..gphmm.bands import BAF_GRID, NO_BAF, baf_bins
-from ..gphmm.emissions import normal_density
 from ..gphmm.model import Params, allele_states, expected_lrr, imbalance
+from ..gphmm.published import BAF_GRID, NO_BAF, baf_rows, normal_density
+from ..gphmm.published_em import forward_backward
 
 # %% ../../nbs/baselines/01_snp_callers.ipynb #9da6904f
 @dataclass(frozen=True)
@@ -78,9 +77,9 @@ def gap_style(probes: pd.DataFrame) -> BaselineFit:
 def genocna_style(probes: pd.DataFrame, iterations: int = 12) -> BaselineFit:
     """Allele-specific calls from an HMM whose states learn their own means."""
     probes, states = tidy_probes(probes), allele_states(4)
-    rows = np.column_stack([lrr_rows(probes["lrr"].to_numpy()), baf_bins(probes["baf"].to_numpy())])
-    restart = np.where(first_rows(chromosome_bounds(probes)), 1.0, 1e-4)
-    chain = Chain(np.full(len(states), 1 / len(states)), np.empty((0, len(states))), restart)
+    rows = np.column_stack([lrr_rows(probes["lrr"].to_numpy()), baf_rows(probes["baf"].to_numpy())])
+    bounds, start = chromosome_bounds(probes), np.full(len(states), 1 / len(states))
+    moves = (1 - 1e-4) * np.eye(len(states)) + 1e-4 * start
     (faint, means, strong), away = (
         (expected_lrr(states.sum(axis=1), Params(w=w)) for w in (0.85, 0.4, 0.0)),
         np.abs(BAF_GRID - 0.5)[:, None],
@@ -93,7 +92,7 @@ def genocna_style(probes: pd.DataFrame, iterations: int = 12) -> BaselineFit:
             normal_density(LRR_GRID[:, None], means, sigmas) + 0.001,
             np.vstack([baf, np.ones(len(states))]),
         )
-        posterior = forward_backward(tables, rows, chain, np.empty((len(states), 0)))
+        posterior = forward_backward(tables, rows, bounds, start, moves, np.empty((0, len(states))))
         counts, hets = (
             posterior.counts[0] * (1 - 0.001 / tables[0]) + 1e-9,
             posterior.counts[1][:NO_BAF] * band / baf + 1e-9,

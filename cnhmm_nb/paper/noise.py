@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 
 from ..core.noise import estimate_sigma
 from ..figures.style import BLUE, GREEN, GREY, ORANGE, VERMILION, new_figure
-from ..gphmm.emissions import normal_density
+from ..gphmm.published import normal_density
 from ..hmmcna.fit import call_profiles
 from ..hmmcna.model import PAPER
 from .study import Exhibit, Study, once
