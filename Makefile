@@ -34,17 +34,12 @@ notebooks: export ## Store the outputs of a full run; ONLY=path limits it to som
 $(KATEX): | .venv
 	npm install --silent --no-save --prefix .venv/katex katex@0.16.22
 
-site: .venv $(KATEX) ## Build the site into _docs/; needs Quarto and npm
+site: .venv $(KATEX) ## Build the site into _docs/; needs Quarto and npm; ONLY=path previews some notebooks
 	@command -v quarto >/dev/null || { echo "Install Quarto first: https://quarto.org" >&2; exit 1; }
-	rm -rf _proc
-	$(BIN)/nbdev-docs
-	@# Quarto fetches RequireJS for any page with a table, which would swallow KaTeX; nbdev's source links need a repository address
-	find _docs -name '*.html' -exec perl -pi -e 's~<script[^>]*(cdn.jsdelivr.net[^>]*>|>define\(.jquery).*?</script>~~g; s~<p><a href="[^"]*blob/main/.*?</a></p>~~g' {} +
-	mkdir -p _docs/katex
-	cp -R $(KATEX)/katex.min.js $(KATEX)/katex.min.css $(KATEX)/fonts _docs/katex/
+	$(BIN)/python -m tests.site.build $(KATEX) $(ONLY)
 
 check-site: .venv ## Open every built page in Chromium, wide and narrow
-	$(BIN)/python -m tests.site
+	$(BIN)/python -m tests.site.check $(ONLY)
 
 bench: .venv ## Measure beside the real peers, and refresh the performance page; ONLY=name limits it
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m tests.benchmarks $(ONLY)
