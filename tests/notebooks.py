@@ -49,6 +49,9 @@ def execute(path, save=False):
         finally:
             loky.get_reusable_executor().shutdown()
     if save:
+        for cell in notebook.cells:
+            if cell.source.startswith("#| hide\n"):  # sliders, which work only beside a live kernel
+                cell["outputs"] = []
         clean_nb(notebook, allowed_cell_metadata_keys=["jupyter"])
         write_nb(notebook, path)
     return printed_text(notebook)
