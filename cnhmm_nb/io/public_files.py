@@ -39,6 +39,7 @@ def parse_karyotypes(ovarian: Path, prostate: Path) -> pd.DataFrame:
         [r_object(ovarian).assign(cancer="OV"), r_object(prostate).assign(cancer="PRAD")], ignore_index=True
     )
     raw = raw[raw["aliquot_id"] == raw.groupby("sample_submitter_id")["aliquot_id"].transform("first")]
+    raw = raw[(raw["Chromosome"] != "chrY") & ((raw["Chromosome"] != "chrX") | (raw["cancer"] == "OV"))]
     names = {
         "sample_submitter_id": "sample",
         "cancer": "cancer",

@@ -4,12 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from cnhmm_nb.simulate.arrays import REALISTIC, Platform, simulate_array
+from cnhmm_nb.simulate.arrays import AFFYMETRIX, ILLUMINA, REALISTIC, Platform, simulate_array
 from cnhmm_nb.simulate.genomes import KARYOTYPES
+from cnhmm_nb.simulate.karyotypes import simulate_real_array, tcga_tumours
+from cnhmm_nb.simulate.reads import EXOME, simulate_counts
 from cnhmm_nb.simulate.splices import splice_array
 
 SCORING_SEEDS = range(100_000, 100_210)  # models are developed on seeds below 100,000 and on the first halves
 FRACTIONS = (0.1, 0.14, 0.21, 0.3, 0.34, 0.5, 0.79, 1.0)
+LEAST_ABERRANT = 0.02  # of the autosomes; a quieter karyotype has no purity or ploidy to find
 
 
 def draw_tumour(seed, sizes=(300_000, 300_000, 370_000, 610_000, 610_000, 1_000_000)):
@@ -45,3 +48,50 @@ def draw_tumour(seed, sizes=(300_000, 300_000, 370_000, 610_000, 610_000, 1_000_
         seed=seed,
     )
     return array, {**about, "kind": "simulated"}
+
+
+def _draw_patient(seed, rng):
+    """A description, and the options that arrays and exomes share. Odd seeds have two clones."""
+    tumours = tcga_tumours()
+    half = "held out" if seed >= SCORING_SEEDS[0] else "prior"
+    sample = rng.choice(tumours.index[(tumours["half"] == half) & (tumours["aberrant"] >= LEAST_ABERRANT)])
+    options = {
+        "purity": round(rng.uniform(0.2, 1), 2),
+        "subclone_share": round(rng.uniform(0.2, 0.5), 2) * (seed % 2),
+        "inherited_runs": int(rng.integers(20)),
+        "long_runs": int(rng.integers(2, 9)) * (rng.random() < 0.1),
+        "variants": int(rng.integers(10, 40)),
+        "seed": seed,
+    }
+    about = {"seed": seed, "sample": sample, "cancer": tumours.loc[sample, "cancer"], "genome": "hg38"}
+    return {**about, "subclones": bool(seed % 2), "subclone_share": options["subclone_share"]}, options
+
+
+def draw_real_tumour(seed, n_probes=100_000):
+    """An array of a real karyotype, and its description. Any four seeds in a row cross subclones with platforms."""
+    rng = np.random.default_rng([seed, 2])
+    about, options = _draw_patient(seed, rng)
+    name, platform, het_shares = [
+        ("Illumina", ILLUMINA, (0.28, 0.36)),
+        ("Affymetrix", AFFYMETRIX, (0.24, 0.29)),
+    ][seed // 2 % 2]
+    noise = rng.uniform(0.75, 1.3)
+    platform = replace(
+        platform,
+        sigma_l=platform.sigma_l * noise,
+        sigma_b=platform.sigma_b * noise,
+        sigma_homozygous=platform.sigma_homozygous * noise,
+        response=platform.response * rng.uniform(0.8, 1.2),
+        background=platform.background * rng.uniform(0.7, 1.3),
+        gc_effect=rng.normal(0, 0.04),
+    )
+    array = simulate_real_array(
+        about["sample"], n_probes, platform=platform, het_share=rng.uniform(*het_shares), **options
+    )
+    return array, {**about, "platform": name}
+
+
+def draw_exome(seed):
+    """Read counts of a real karyotype and its normal at depth 100, and their description."""
+    about, options = _draw_patient(seed, np.random.default_rng([seed, 3]))
+    return simulate_counts(EXOME, karyotype=about["sample"], **options), {**about, "platform": "exome"}
