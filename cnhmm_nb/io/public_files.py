@@ -66,7 +66,7 @@ def parse_summary(path: Path) -> pd.DataFrame:
         "QC": "quality",
     }
     table = pd.read_csv(path, sep="\t").rename(columns=names)
-    table = table.assign(doubled=table["doubled"] == 1, half=table["patient"].map(half_of))
+    table = table.assign(doubled=table["doubled"].astype(str) != "0", half=table["patient"].map(half_of))
     return table[["patient", "sex", "purity", "ploidy", *names.values(), "half"]]
 
 # %% ../../nbs/io/23_public_files.ipynb #650cd0ee

@@ -8,6 +8,7 @@ from cnhmm_nb.simulate.arrays import AFFYMETRIX, ILLUMINA, REALISTIC, Platform, 
 from cnhmm_nb.simulate.genomes import KARYOTYPES
 from cnhmm_nb.simulate.karyotypes import simulate_real_array, tcga_tumours
 from cnhmm_nb.simulate.reads import EXOME, simulate_counts
+from cnhmm_nb.simulate.scores import score_alleles
 from cnhmm_nb.simulate.splices import splice_array
 
 SCORING_SEEDS = range(100_000, 100_210)  # models are developed on seeds below 100,000 and on the first halves
@@ -95,3 +96,15 @@ def draw_exome(seed):
     """Read counts of a real karyotype and its normal at depth 100, and their description."""
     about, options = _draw_patient(seed, np.random.default_rng([seed, 3]))
     return simulate_counts(EXOME, karyotype=about["sample"], **options), {**about, "platform": "exome"}
+
+
+def score_autosomes(calls, tumour):
+    """A caller's `ploidy` and its share of probes with `both` alleles right, beside the truth. Calls are per probe."""
+    truth = tumour.truth[~tumour.probes["chrom"].isin(["X", "Y"])]
+    calls = calls.reindex(truth.index)
+    return {
+        "true_purity": tumour.purity,
+        "true_ploidy": tumour.ploidy,
+        "ploidy": (calls["minor_cn"] + calls["major_cn"]).mean(),
+        "both": score_alleles(calls, truth)["both"],
+    }

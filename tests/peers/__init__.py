@@ -11,13 +11,17 @@ import numpy as np
 import pandas as pd
 
 from cnhmm_nb.core.tables import sample_names
+from cnhmm_nb.io.builds import gc_content
 
 # The share of heterozygous SNPs that each of ASCAT's presets expects
 ASCAT_PRESETS = {
-    "Illumina109k": 0.35,
-    "Illumina610k": 0.295,
-    "IlluminaCytoSNP": 0.28,
-    "IlluminaCytoSNP850k": 0.23,
+    "Illumina": {
+        "Illumina109k": 0.35,
+        "Illumina610k": 0.295,
+        "IlluminaCytoSNP": 0.28,
+        "IlluminaCytoSNP850k": 0.23,
+    },
+    "Affymetrix": {"AffySNP6": 0.25, "AffyCytoScanHD": 0.32},
 }
 
 
@@ -38,18 +42,24 @@ def _run_r(script, folder, *arguments):
     return {**summary, "process_seconds": time.perf_counter() - started}
 
 
-def ascat(probes, normal, *, paired=False):
-    """ASCAT's calls per probe (NaN if it finds no fit) and its summary. The normal picks the best preset."""
-    autosomal = ~normal["chrom"].isin(["X", "Y"])
-    het_share = normal.loc[autosomal, "baf"].dropna().between(0.25, 0.75).mean()
-    preset = min(ASCAT_PRESETS, key=lambda name: abs(ASCAT_PRESETS[name] - het_share))
+def _write_gc(probes, genome, path):
+    """ASCAT picks a short and a long window by their columns' names, so our two take the names that it seeks."""
+    gc = pd.DataFrame(gc_content(probes, genome), probes.index)
+    short, long = (gc[column].fillna(gc[column].mean()) for column in gc)
+    table = probes[["chrom", "pos"]].assign(**{"1kb": short, "2kb": short, "500kb": long, "1Mb": long})
+    table.to_csv(path, sep="\t", float_format="%.4f")
+
+
+def _ascat(probes, normal, preset, genome, *, male, gamma):
     calls = pd.DataFrame(np.nan, probes.index, ["minor_cn", "major_cn"])
     with TemporaryDirectory() as folder:
-        for prefix, table in {"": probes, **({"normal_": normal} if paired else {})}.items():
+        for prefix, table in {"": probes, **({} if normal is None else {"normal_": normal})}.items():
             for name, column in {"logr": "lrr", "baf": "baf"}.items():
                 matrix = table[["chrom", "pos", column]].rename(columns={column: "S"}).set_axis(probes.index)
                 matrix.to_csv(Path(folder, f"{prefix}{name}.txt"), sep="\t", na_rep="NA", float_format="%.4f")
-        summary = _run_r("ascat.R", folder, preset, "XY" if (probes["chrom"] == "Y").any() else "XX")
+        if genome:
+            _write_gc(probes, genome, Path(folder, "gc.txt"))
+        summary = _run_r("ascat.R", folder, preset, "XY" if male else "XX", str(gamma))
         if not np.isnan(summary["purity"]):
             for segment in pd.read_csv(Path(folder, "segments.csv")).itertuples():
                 inside = (probes["chrom"] == str(segment.chr)) & probes["pos"].between(
@@ -57,6 +67,33 @@ def ascat(probes, normal, *, paired=False):
                 )
                 calls[inside] = sorted((segment.nMinor, segment.nMajor))
     return calls, summary
+
+
+def ascat(probes, normal, *, paired=False, vendor="Illumina", genome=None):
+    """ASCAT's calls per probe (NaN if it finds no fit) and its summary. The normal picks the vendor's best preset."""
+    autosomal = ~normal["chrom"].isin(["X", "Y"])
+    het_share = normal.loc[autosomal, "baf"].dropna().between(0.25, 0.75).mean()
+    preset = min(ASCAT_PRESETS[vendor], key=lambda name: abs(ASCAT_PRESETS[vendor][name] - het_share))
+    male = (probes["chrom"] == "Y").any()
+    return _ascat(probes, normal if paired else None, preset, genome, male=male, gamma=0.55)
+
+
+def ascat_counts(counts, genome, *, male):
+    """The same for read counts with a normal, prepared as `ascat.prepareHTS` does. Shallow loci take a neighbour's call."""
+    depth, normal_depth = (counts[f"{of}ref_count"] + counts[f"{of}alt_count"] for of in ("", "normal_"))
+    deep = (normal_depth >= 10) & (depth > 0)
+    flipped = np.random.default_rng(0).random(len(counts)) < 0.5
+    ratio = (depth / normal_depth)[deep]
+    tumour, normal = (
+        counts.loc[deep, ["chrom", "pos"]].assign(lrr=lrr, baf=share.mask(flipped, 1 - share))
+        for lrr, share in [
+            (np.log2(ratio / ratio.mean()), counts["alt_count"] / depth),
+            (0.0, counts["normal_alt_count"] / normal_depth),
+        ]
+    )
+    calls, summary = _ascat(tumour, normal, "none", genome, male=male, gamma=1)
+    calls = calls.reindex(counts.index).groupby(counts["chrom"]).ffill()
+    return calls.groupby(counts["chrom"]).bfill(), summary
 
 
 def dnacopy(tables):
