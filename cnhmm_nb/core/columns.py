@@ -22,7 +22,7 @@ USUAL_NAMES = {
     "chrom": "chrom chr chromosome chrs seqnames contig chromosomename chrname rangegb",
     "pos": "pos position mapinfo maploc chrompos physicalposition chromosomalposition bp basepair positionbp posbp start chromstart rangestart location coordinate",
     "probe": "probe snpname probename probesetname probesetid probeset probeid name snp snpid rsid marker markername clone idref id",
-    "lrr": "lrr logrratio logr log2ratio log2r logratio log2rratio log2 log2depthratio log2copyratio cnlr depthratio",
+    "lrr": "lrr logrratio logr log2ratio log2r logratio log2rratio log2 log2depthratio log2copyratio cnlr depthratio copyratio ratio",
     "baf": "baf ballelefreq ballelefrequency ballelefraction mbaf mirroredbaf tumorbaf tumourbaf vaf",
     "gc": "gc gccontent gcpercent gcfraction",
     "pfb": "pfb populationbaf",

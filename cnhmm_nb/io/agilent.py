@@ -8,12 +8,12 @@ __all__ = ['AGILENT', 'locations', 'agilent_samples']
 # %% ../../nbs/io/08_agilent.ipynb #8d15543e
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..core.columns import as_numbers, plain
+from ..core.tables import count_dropped
 from .samples import Format, Sample
 from .sheets import Sheet
 
@@ -23,26 +23,30 @@ _COLUMNS = ("probename", "systematicname", "logratio", "controltype")
 
 def locations(names: pd.Series) -> pd.DataFrame:
     """The chromosome and first base of names such as chr1:1000-1059; missing for any other name."""
-    parts = pc.extract_regex(pa.array(names), r"(?i)^\s*chr(?P<chrom>[^:]+):(?P<pos>\d+)")
+    parts = pc.extract_regex(pa.array(names), r"(?i)^\s*chr(?P<chrom>[^:]+):(?P<pos>\d+(?:,\d{3})*)")
     return pd.DataFrame({name: pc.struct_field(parts, name).to_pandas() for name in ("chrom", "pos")})
 
 
 def agilent_samples(sheet: Sheet) -> Iterator[Sample]:
     """The one sample of a Feature Extraction file."""
+    columns = {name: [*map(plain, sheet.headers)].index(name) for name in _COLUMNS}
 
     def load() -> pd.DataFrame:
-        spots = sheet.read({name: [*map(plain, sheet.headers)].index(name) for name in _COLUMNS})
+        spots = sheet.read(columns)
         table = locations(spots["systematicname"]).assign(
-            probe=spots["probename"], lrr=as_numbers(spots["logratio"]) * np.log2(10)
+            probe=spots["probename"], lrr=as_numbers(spots["logratio"])
         )
         is_control = as_numbers(spots["controltype"]) != 0
-        table.attrs["dropped"] = {"control": int(is_control.sum())}
+        count_dropped(table, "control", is_control.sum())
         kept: pd.DataFrame = table[~is_control]
         return kept
 
-    yield Sample(sheet.name, sheet, load)
+    yield Sample(sheet.name, sheet, load, sheet.left_out(columns.values()))
 
 
 AGILENT = Format(
-    "Agilent Feature Extraction", lambda headers: set(_COLUMNS) <= set(map(plain, headers)), agilent_samples
+    "Agilent Feature Extraction",
+    lambda headers: set(_COLUMNS) <= set(map(plain, headers)),
+    agilent_samples,
+    log_base="10",
 )

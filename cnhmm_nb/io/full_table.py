@@ -8,62 +8,48 @@ __all__ = ['FULL_TABLE', 'full_table_samples']
 # %% ../../nbs/io/03_full_table.ipynb #9b336a8f
 import re
 from collections.abc import Iterator
-from functools import partial
-
-import pandas as pd
 
 from ..core.basics import InputError
 from ..core.columns import find_roles
-from ..core.tables import check_size
-from .samples import Format, Sample, spooled
+from .samples import Format, Sample, side_by_side
 from .sheets import Sheet
 
 # %% ../../nbs/io/03_full_table.ipynb #0cd8c3e8
-_ENDINGS = {"lrr": r"log[ ._]?r[ ._]?ratio|lrr|logr", "baf": r"b[ ._]?allele[ ._]?freq(?:uency)?|baf"}
+_ILLUMINA_LRR = r"log[ ._]?r[ ._]?ratio"
+_LRR, _BAF = rf"{_ILLUMINA_LRR}|lrr|logr", r"b[ ._]?allele[ ._]?freq(?:uency)?|baf"
 
 
-def _signal_columns(headers: list[str], role: str) -> dict[str, int]:
-    found = [
-        (match[1], i)
-        for i, header in enumerate(headers)
-        if (match := re.fullmatch(rf"(.+?)[ ._:](?:{_ENDINGS[role]})", header, re.IGNORECASE))
-    ]
-    if len(dict(found)) < len(found):
-        raise InputError("Two samples have the same name. Rename one.")
-    return dict(found)
+def _ending_in(ending: str, headers: list[str]) -> list[tuple[str, int]]:
+    """The sample and the position of each column whose header has an ending."""
+    pattern = re.compile(rf"(.+?)[ ._:](?:{ending})", re.IGNORECASE)
+    return [(match[1], i) for i, match in enumerate(map(pattern.fullmatch, headers)) if match]
 
-# %% ../../nbs/io/03_full_table.ipynb #8bcb4da1
+
+def _recognises(headers: list[str]) -> bool:
+    has_signal = _ending_in(_LRR if _ending_in(_BAF, headers) else _ILLUMINA_LRR, headers)
+    return bool(has_signal and {"probe", "chrom"} & find_roles(headers).keys())
+
+
 def full_table_samples(sheet: Sheet) -> Iterator[Sample]:
-    """The samples of a table with an LRR and a BAF column for each."""
-    places = {
+    """The samples of a table with an LRR column, and perhaps a BAF column, for each."""
+    shared = {
         role: i for role, i in find_roles(sheet.headers).items() if role not in ("lrr", "baf", "sample")
     }
-    lrr, baf = (_signal_columns(sheet.headers, role) for role in _ENDINGS)
-    check_size(1, len(lrr))
-    if lonely := lrr.keys() ^ baf.keys():
+    own: dict[str, dict[str, int]] = {}
+    for role, ending in {"lrr": _LRR, "baf": _BAF}.items():
+        for name, i in _ending_in(ending, sheet.headers):
+            if own.setdefault(name, {}).setdefault(role, i) != i:
+                raise InputError(f"Two samples are named {name!r}. Rename one.")
+    if _ending_in(_BAF, sheet.headers) and (lonely := [name for name in own if len(own[name]) == 1]):
         raise InputError(
-            f"Sample {min(lonely)!r} lacks its Log R Ratio or its B Allele Freq column. Export both."
+            f"Sample {lonely[0]!r} lacks its Log R Ratio or its B Allele Freq column. Export both."
         )
-    if len(lrr) == 1:
-        [name] = lrr
-        yield Sample(name, sheet, partial(sheet.read, {**places, "lrr": lrr[name], "baf": baf[name]}))
-        return
-    with spooled(sheet.batches({**places, **{str(i): i for i in (*lrr.values(), *baf.values())}})) as gather:
-
-        def load(name: str) -> pd.DataFrame:
-            signal = {str(lrr[name]): "lrr", str(baf[name]): "baf"}
-            return gather(None, [*places, *signal]).rename(columns=signal)
-
-        for name in lrr:
-            yield Sample(name, sheet, partial(load, name))
+    return side_by_side(sheet, shared, own)
 
 
 FULL_TABLE = Format(
     "Full Data Table or PennCNV signal",
-    lambda headers: (
-        bool({"probe", "chrom"} & find_roles(headers).keys())
-        and all(_signal_columns(headers, role) for role in _ENDINGS)
-    ),
+    _recognises,
     full_table_samples,
-    lambda headers: True,
+    lambda headers: bool(_ending_in(_BAF, headers)),
 )

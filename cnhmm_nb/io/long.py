@@ -13,13 +13,26 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
+from ..core.basics import InputError
 from ..core.columns import find_roles
 from ..core.genome import run_bounds
 from ..core.tables import check_size
-from .samples import Format, Sample, spooled
-from .sheets import Sheet
+from .samples import Format, Sample, side_by_side, spooled
+from .sheets import BLOCK, Sheet, declared
 
 # %% ../../nbs/io/02_long.ipynb #8bd9683b
+def _check_samples(sheet: Sheet, found: int) -> list[str]:
+    expected = declared(sheet, "Num.Samples")
+    if expected in (None, found) or declared(sheet, "File"):
+        return []
+    difference = f"The header declares {expected} samples, but the file has {found}."
+    if expected and 1 < found < expected:
+        raise InputError(
+            f"{difference} It looks cut short: copy or export it again. If samples were removed on purpose, correct the header's count."
+        )
+    return [difference]
+
+# %% ../../nbs/io/02_long.ipynb #7cee1a7b
 def _recognises(headers: list[str]) -> bool:
     roles = find_roles(headers).keys()
     return (
@@ -33,14 +46,14 @@ def long_samples(sheet: Sheet) -> Iterator[Sample]:
     """The samples of a long table, in the order in which they first appear."""
     roles = find_roles(sheet.headers)
     if "sample" not in roles:
-        yield Sample(sheet.name, sheet, partial(sheet.read, roles))
+        yield from side_by_side(sheet, {}, {sheet.name: roles})
         return
     pieces: dict[str, list[int]] = {}
     sizes: Counter[str] = Counter()
 
     def by_sample() -> Iterator[pa.RecordBatch]:
         n_pieces = 0
-        for batch in filter(len, sheet.batches(roles)):
+        for batch in filter(len, sheet.batches(roles, 8 * BLOCK)):
             encoded = batch["sample"].dictionary_encode()
             codes, batch = np.asarray(encoded.indices), batch.drop_columns("sample")
             if (np.diff(codes) < 0).any():
@@ -57,8 +70,9 @@ def long_samples(sheet: Sheet) -> Iterator[Sample]:
                 yield batch.slice(first, size)
 
     with spooled(by_sample()) as gather:
-        for name, which in pieces.items():
-            yield Sample(name, sheet, partial(gather, which, None))
+        notes = [*sheet.left_out(roles.values()), *_check_samples(sheet, len(pieces))]
+        for name, which in (pieces or {sheet.name: []}).items():
+            yield Sample(name, sheet, partial(gather, which, None), notes)
 
 
 LONG = Format(

@@ -33,36 +33,36 @@ def format_values(layouts: pa.Array, cells: pa.Array, tags: Sequence[str]) -> li
         values.append(fields.values.take(pa.array(starts + place, mask=(place < 0) | (place >= lengths))))
     return values
 
+# %% ../../nbs/io/05_vcf.ipynb #c5abe215
+def _unpacked(sheet: Sheet, samples: dict[str, int]) -> Iterator[pa.RecordBatch]:
+    """Batches with the places, the GC, and an LRR and a BAF column for each sample."""
+    has_signal = False
+    for batch in (
+        sheet.batches({"chrom": 0, "pos": 1, "probe": 2, "info": 7, "format": 8, **samples})
+        if samples
+        else ()
+    ):
+        columns = {name: batch[name] for name in ("chrom", "pos", "probe")}
+        columns["gc"] = pc.struct_field(pc.extract_regex(batch["info"], "(?:^|;)GC=(?P<gc>[^;]*)"), 0)
+        no_alleles = pc.match_substring_regex(batch["info"], "INTENSITY_ONLY")
+        for key in samples:
+            lrr, baf = format_values(batch["format"], batch[key], ["LRR", "BAF"])
+            columns[f"lrr{key}"], columns[f"baf{key}"] = lrr, pc.if_else(no_alleles, None, baf)
+            has_signal |= lrr.null_count < len(lrr)
+        yield pa.record_batch(columns)
+    if not has_signal:
+        raise InputError(
+            "This VCF has no LRR and BAF values. Make it from the array's GTC files, with gtc2vcf or Picard. "
+            "For a VCF from sequencing, use read_counts."
+        )
+
 
 def vcf_samples(sheet: Sheet) -> Iterator[Sample]:
     """The samples of an array VCF."""
-    samples = {str(i): i for i in range(9, len(sheet.headers))}
+    samples = {str(i): i for i in range(9, len(sheet.headers)) if sheet.headers[i]}
     check_size(1, len(samples))
-    if not samples or not all(
-        "LRR" in line and "BAF" in line
-        for (_, line), _ in zip(sheet.lines(), range(1), strict=False)
-        if not any("ID=LRR" in above for above in sheet.preamble)
-    ):
-        raise InputError(
-            "This VCF has no LRR and BAF values. Make it from the array's GTC files, with gtc2vcf or Picard."
-        )
-
-    def unpacked() -> Iterator[pa.RecordBatch]:
-        for batch in sheet.batches({"chrom": 0, "pos": 1, "probe": 2, "info": 7, "format": 8, **samples}):
-            columns = {name: batch[name] for name in ("chrom", "pos", "probe")}
-            has_gc = any("ID=GC," in line for line in sheet.preamble) or not sheet.preamble[1:]
-            columns["gc"] = (
-                pc.struct_field(pc.extract_regex(batch["info"], "(?:^|;)GC=(?P<gc>[^;]*)"), 0)
-                if has_gc
-                else pa.nulls(len(batch), pa.large_string())
-            )
-            no_alleles = pc.match_substring_regex(batch["info"], "INTENSITY_ONLY")
-            for key in samples:
-                lrr, baf = format_values(batch["format"], batch[key], ["LRR", "BAF"])
-                columns[f"lrr{key}"], columns[f"baf{key}"] = lrr, pc.if_else(no_alleles, None, baf)
-            yield pa.record_batch(columns)
-
-    with spooled(unpacked()) as gather:
+    notes = sheet.left_out([0, 1, 2, 7, 8, *samples.values()])
+    with spooled(_unpacked(sheet, samples)) as gather:
 
         def load(key: str) -> pd.DataFrame:
             table = gather(None, ["chrom", "pos", "probe", "gc", f"lrr{key}", f"baf{key}"]).rename(
@@ -71,7 +71,7 @@ def vcf_samples(sheet: Sheet) -> Iterator[Sample]:
             return table.drop(columns="gc") if table["gc"].isna().all() else table
 
         for key, column in samples.items():
-            yield Sample(sheet.headers[column], sheet, partial(load, key))
+            yield Sample(sheet.headers[column], sheet, partial(load, key), notes)
 
 
 VCF = Format(
