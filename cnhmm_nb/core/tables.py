@@ -38,7 +38,7 @@ def add_notes(table: pd.DataFrame, *notes: str) -> None:
         table.attrs["notes"] = list(dict.fromkeys([*table.attrs.get("notes", []), *notes]))
 
 
-def count_dropped(table: pd.DataFrame, reason: str, count: int) -> None:
+def count_dropped(table: pd.DataFrame, reason: str, count: int | np.integer[Any]) -> None:
     """Record, with a table, how many of its rows or values were left out for a reason."""
     table.attrs["dropped"] = dict(Counter(table.attrs.get("dropped", {})) + Counter({reason: int(count)}))
 

@@ -48,7 +48,9 @@ class Annotation:
                 f"that file has {self.names[0].head(3).tolist()}. Use the file made for this array."
             )
         wanted = [
-            role for role in self.facts if role not in ("chrom", "pos") or not {"chrom", "pos"} <= set(probes)
+            role
+            for role in self.facts.columns
+            if role not in ("chrom", "pos") or not {"chrom", "pos"} <= set(probes)
         ]
         probes = probes.assign(
             **{role: self.facts[role].array.take(rows, allow_fill=True) for role in wanted}

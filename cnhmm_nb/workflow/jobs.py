@@ -118,7 +118,7 @@ def _local(count: int | None) -> Iterator[Executor | None]:
 
 # %% ../../nbs/workflow/00_jobs.ipynb #6e143d8c
 def _has_no_traceback(record: logging.LogRecord) -> bool:
-    return not (record.exc_info and isinstance(record.exc_info[1], OSError))
+    return not record.exc_info
 
 
 @contextmanager
