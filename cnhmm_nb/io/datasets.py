@@ -23,6 +23,7 @@ from ..core.basics import InputError, provenance
 from ..core.genome import chromosome_name
 from ..core.settings import shipped
 from ..core.tables import tidy_probes, tidy_ratios
+from .counts import iter_counts, read_counts
 from cnhmm_nb.io.public_files import (
     hatchet_summary,
     parse_cytobands,
@@ -148,6 +149,17 @@ def _horlings_phenotypes() -> pd.DataFrame:
     return raw.assign(sample="X" + raw.iloc[:, 0].astype(str))[["sample", *raw.columns[1:]]]
 
 
+def _pileup(file: str, name: str) -> pd.DataFrame:
+    counts = read_counts(fetch(file))
+    counts.attrs["sample"] = name
+    return counts
+
+
+def _bins(path: Path) -> pd.DataFrame:
+    samples = [counts.assign(sample=counts.attrs["sample"]) for counts in iter_counts(path)]
+    return pd.concat(samples, ignore_index=True)
+
+
 def _germline() -> pd.DataFrame:
     signal = pd.read_csv(fetch("offspring.txt"), sep="\t", dtype={"Chr": str}).rename(
         columns=lambda name: name.split(".")[-1]
@@ -189,6 +201,9 @@ DATASETS: dict[str, Callable[[], pd.DataFrame]] = {
     **{f"gc_{build}": partial(_kept, parse_gc, f"gc_{build}_10kb.wig") for build in ("hg19", "hg38")},
     "tcga_karyotypes": partial(_kept, parse_karyotypes, "tcga_ov_segments.rds", "tcga_prad_segments.rds"),
     "tcga_summary": partial(_parsed, parse_summary, "tcga_summary.tsv"),
+    "stomach": partial(_pileup, "stomach.csv.gz", "stomach"),
+    "panel": partial(_pileup, "panel_pileup.dat.gz", "panel"),
+    **{name: partial(_parsed, _bins, f"{name}.bbc.ucn.gz") for name in BINNED_PATIENTS},
     "hatchet_calls": partial(_kept, parse_hatchet_calls, *(f"{name}.bbc.ucn.gz" for name in BINNED_PATIENTS)),
     "hatchet_answers": lambda: hatchet_summary(load_dataset("hatchet_calls")),
     **{

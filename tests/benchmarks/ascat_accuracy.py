@@ -8,7 +8,6 @@ from cnhmm_nb.simulate.scores import score_alleles
 from tests import peers
 from tests.benchmarks.tumours import SCORING_SEEDS, draw_exome, draw_real_tumour, draw_tumour, score_autosomes
 
-
 SUMMARY = ["purity", "segments", "cpu_seconds"]
 
 
