@@ -11,8 +11,10 @@ from functools import singledispatch
 import pandas as pd
 from matplotlib.figure import Figure
 
+from ..cohort.results import Results
 from ..core.tables import tidy_probes
 from .arrays import plot_array, plot_fit
+from .cohort import plot_cohort
 from .trees import plot_joint, plot_tree
 from ..gphmm.result import GphmmFit
 from ..hmmcna.fit import JointFit
@@ -21,12 +23,12 @@ from ..phylo.tree import Tree
 # %% ../../nbs/figures/03_dispatch.ipynb #1dea9df5
 @singledispatch
 def plot(
-    result: object,  # a fit of either model, a patient, a tree, or the probes of a SNP array
+    result: object,  # a fit of either model, a patient, a tree, a results folder, segments, or an array's probes
     region: str | None = None,  # such as "17" or "17:35,000,000-36,000,000"
 ) -> Figure:
     """Draw a result, and return its figure."""
     raise TypeError(
-        f"Cannot plot a {type(result).__name__}. Pass the result of fit_gphmm, fit_hmmcna, fit_patient or build_tree."
+        f"Cannot plot a {type(result).__name__}. Pass the result of fit_gphmm, fit_hmmcna, fit_patient, build_tree or load_results."
     )
 
 
@@ -36,5 +38,13 @@ plot.register(Tree, plot_tree)
 
 
 @plot.register
-def _plot_probes(probes: pd.DataFrame, region: str | None = None) -> Figure:
-    return plot_array(tidy_probes(probes), region)
+def _plot_results(results: Results, region: str | None = None) -> Figure:
+    return plot_cohort(results.segments, region, results.samples)
+
+
+@plot.register
+def _plot_table(table: pd.DataFrame, region: str | None = None) -> Figure:
+    is_segments = (
+        {"start", "end"} <= set(table) and "pos" not in table and bool({"major_cn", "call"} & set(table))
+    )
+    return plot_cohort(table, region) if is_segments else plot_array(tidy_probes(table), region)
