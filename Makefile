@@ -22,7 +22,7 @@ lint: .venv
 	$(BIN)/mypy
 
 lab: .venv ## Open the notebooks; numba gets an empty cache for their cells
-	XDG_CACHE_HOME=$$(mktemp -d) CNHMM_DATA=$${CNHMM_DATA:-$$($(BIN)/python -c "import pooch; print(pooch.os_cache('cnhmm_nb'))")} $(BIN)/jupyter lab nbs
+	$(BIN)/python -c "from tests.notebooks import open_lab; open_lab()"
 
 export: .venv ## Write the package from the notebooks
 	$(BIN)/ruff format

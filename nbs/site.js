@@ -17,20 +17,31 @@ function serveKeyboard() {
   document.body.prepend(skip);
 }
 
-// A table of sentences that is too wide becomes a card for each row. A table of numbers scrolls.
+// A table of sentences that is too wide becomes a card for each row. A table of numbers scrolls, under its verdicts.
 function labelTables() {
   for (const table of document.querySelectorAll("main table")) {
     const heads = [...(table.tHead?.rows ?? [])];
     const rows = [...table.tBodies].flatMap((body) => [...body.rows]);
     const regular = [...heads, ...rows].every((row) => row.cells.length === heads[0]?.cells.length);
     const wordy = rows.some((row) => [...row.cells].some((cell) => /\S+ \S+ \S/.test(cell.textContent)));
-    if (!regular || !(wordy || /verdict/.test(table.tHead?.textContent))) continue;
+    const judged = heads.some((head) => head.lastElementChild.textContent.trim() === "verdict");
+    table.classList.toggle("judged", judged);
+    if (!regular || !(wordy || judged)) continue;
     table.classList.add("wordy");
     for (const row of rows) {
       for (const cell of row.cells) {
         cell.dataset.label = heads.map((head) => head.cells[cell.cellIndex].innerText.trim()).join(" ").trim();
       }
     }
+  }
+}
+
+// Long code in a sentence may end a line after its punctuation, so that it need not do so within a name.
+function loosenCode() {
+  for (const code of document.querySelectorAll("main :not(pre) > code")) {
+    if (code.childElementCount || !/\S{20}/.test(code.textContent)) continue;
+    const parts = code.textContent.split(/(?<=[(=,./[])/);
+    code.replaceChildren(...parts.flatMap((part) => [part, document.createElement("wbr")]));
   }
 }
 
@@ -62,6 +73,7 @@ function fitToWidth() {
 
 serveKeyboard();
 labelTables();
+loosenCode();
 addEventListener("load", () => {
   groupClauses();
   fitToWidth();

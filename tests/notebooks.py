@@ -2,9 +2,11 @@
 
 import multiprocessing
 import os
+import subprocess
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -27,10 +29,26 @@ def printed_text(notebook):
     return "".join("".join(output.get("text", "")) for output in outputs)
 
 
+@contextmanager
+def fresh_kernel_cache():
+    """Give numba an empty cache, or it would find kernels from older versions of a cell. The data's cache is kept."""
+    import pooch
+
+    data = pooch.os_cache("cnhmm_nb")
+    data.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory() as os.environ["XDG_CACHE_HOME"]:
+        Path(os.environ["XDG_CACHE_HOME"], "cnhmm_nb").symlink_to(data)
+        yield
+
+
+def open_lab():
+    with fresh_kernel_cache():
+        subprocess.run([Path(sys.executable).with_name("jupyter"), "lab", ROOT / "nbs"])
+
+
 def execute(path, save=False):
     """Run one notebook in this process, which it leaves unfit for another, and return what it printed."""
     import loky
-    import pooch
     from execnb.shell import CaptureShell
     from fastcore.nbio import read_nb, write_nb
     from nbdev.clean import clean_nb
@@ -38,9 +56,7 @@ def execute(path, save=False):
     path = Path(path).resolve()
     notebook = read_nb(path)
     os.chdir(path.parent)
-    os.environ.setdefault("CNHMM_DATA", str(pooch.os_cache("cnhmm_nb")))
-    with TemporaryDirectory() as cache:
-        os.environ["XDG_CACHE_HOME"] = cache  # numba must not find kernels from older versions of these cells
+    with fresh_kernel_cache():
         shell = CaptureShell(path)
         try:
             shell.run_all(notebook, exc_stop=True)

@@ -31,9 +31,8 @@ def test_links_between_files_lead_somewhere():
         ]
     links = [(path, link) for path, text in texts for link in re.findall(r"\]\(([\w./-]+\.\w+)[#)]", text)]
     assert len(links) > 100
-    assert [
-        f"{path.relative_to(ROOT)}: {link}" for path, link in links if not (path.parent / link).exists()
-    ] == []
+    dead = [f"{path.relative_to(ROOT)}: {link}" for path, link in links if not (path.parent / link).exists()]
+    assert not dead, "\n".join(dead)
 
 
 def test_no_two_notebooks_share_a_page():
@@ -47,7 +46,7 @@ def test_every_figure_has_a_caption():
         for cell in chapter.cells
         if cell.figures and "hide" not in cell.flags and "fig-cap" not in cell.options
     ]
-    assert bare == []
+    assert not bare, "\n".join(bare)
 
 
 def test_every_field_of_a_public_result_has_a_meaning():
@@ -65,7 +64,7 @@ def test_every_field_of_a_public_result_has_a_meaning():
         for member in members(node, cell.text)
         if not member.meaning
     ]
-    assert unexplained == []
+    assert not unexplained, "\n".join(unexplained)
 
 
 def test_members_take_their_meanings_from_comments_and_docstrings():

@@ -40,7 +40,8 @@
       if (cut || tiny) yield `an equation is too wide: ${brief(formula.querySelector("annotation") ?? formula)}`;
     }
     for (const head of all("main thead th").filter((cell) => brief(cell) === "verdict")) {
-      const cells = [...head.closest("table").tBodies[0].rows].map((row) => row.cells[head.cellIndex]);
+      const fromEnd = head.cellIndex - head.parentElement.cells.length; // a row may lack its first cells
+      const cells = [...head.closest("table").tBodies[0].rows].map((row) => [...row.cells].at(fromEnd));
       if (cells.some((cell) => cell && outOfView(cell))) yield "verdicts are out of view";
     }
     const range = document.createRange();

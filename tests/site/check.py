@@ -27,7 +27,7 @@ def hidden_source(chapter, folds):
 
 def layout_faults(page, checks):
     page.evaluate("document.querySelectorAll('details.solution').forEach(fold => fold.open = true)")
-    for width in (PHONE, DESK):
+    for width in (DESK, PHONE) if page.viewport_size["width"] == DESK else (PHONE, DESK):  # resizing is slow
         page.set_viewport_size({"width": width, "height": 900})
         page.evaluate(SETTLED)
         yield from (f"at {width} pixels, {fault}" for fault in checks.evaluate("checks => checks.layout()"))
@@ -68,6 +68,7 @@ def site_faults(shown, is_whole):
             links |= {(chapter.name, link) for link in checks.evaluate("checks => checks.links()")}
             faults += layout_faults(page, checks)
             if chapter.name == "index.ipynb":
+                page.set_viewport_size({"width": DESK, "height": 900})
                 faults += keyboard_faults(page)
             yield from (f"{chapter.name}: {fault}" for fault in faults)
             faults.clear()
