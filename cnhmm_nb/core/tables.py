@@ -141,6 +141,14 @@ def _settle_ties(table: pd.DataFrame, key: Array, dropped: Counter[str]) -> pd.D
     dropped["repeated name and position (averaged)"] += int(repeats.sum())
     return table.iloc[np.delete(np.arange(len(table)), rows[repeats])]
 
+# %% ../../nbs/core/03_tables.ipynb #45ad47d7
+def _order(key: Array) -> Array:
+    """The rows in the order of their keys, which are whole numbers of -1 or more."""
+    bits = len(key).bit_length()
+    if key.max() >> (63 - bits) > 0:
+        return np.argsort(key, kind="stable")
+    return np.sort(key << bits | np.arange(len(key))) & (1 << bits) - 1
+
 # %% ../../nbs/core/03_tables.ipynb #96473d3b
 def in_genome_order(
     source: pd.DataFrame, roles: dict[str, int], values: dict[str, Array], unusable: dict[str, Array]
@@ -159,26 +167,26 @@ def in_genome_order(
         reasons["a closing row of totals"] = np.arange(len(source)) == len(source) - 1
     dropped: Counter[str] = Counter(source.attrs.get("dropped", {}))
     keep = np.ones(len(source), dtype=bool)
-    for reason, rows in {**reasons, "no position": ~(position >= 0), **unusable}.items():
-        dropped[reason] += int((rows & keep).sum())
-        keep &= ~rows
+    for reason, fails in {**reasons, "no position": ~(position >= 0), **unusable}.items():
+        dropped[reason] += int(np.count_nonzero(fails & keep))
+        keep &= ~fails
     if not keep.any():
         raise InputError(f"No usable probe is left. Dropped: {dict(+dropped)}.")
     kept_names = genome_order(
         names if keep.all() else (names[code] for code in np.flatnonzero(np.bincount(codes[keep])))
     )
-    rank = pd.Index(kept_names).get_indexer(pd.Index(names))[codes]
+    rank = pd.Index(kept_names).get_indexer(pd.Index(names)).take(codes)
+    bases = np.where(keep, position, 0).astype(np.int64)
+    key = np.where(keep, rank * (bases.max() + 1) + bases, -1)
+    rows = slice(None) if keep.all() and (key[1:] >= key[:-1]).all() else _order(key)[len(key) - keep.sum() :]
     columns: dict[str, Any] = {
-        "chrom": pd.Categorical.from_codes(rank, pd.Index(kept_names), validate=False),
-        "pos": np.where(keep, position, 0).astype(np.int64),
+        "chrom": pd.Categorical.from_codes(rank[rows], pd.Index(kept_names), validate=False),
+        "pos": bases[rows],
     }
     if "probe" in roles:
-        columns["probe"] = source.iloc[:, roles["probe"]].astype("str").array
-    table = pd.DataFrame({**columns, **values}, index=source.index, copy=False)
-    key = np.where(keep, (rank << 40) + columns["pos"], -1)
-    if not keep.all() or (key[1:] < key[:-1]).any():
-        order = np.argsort(key)[len(key) - keep.sum() :]
-        table, key = table.iloc[order], key[order]
+        columns["probe"] = source.iloc[:, roles["probe"]].astype("str").array[rows]
+    columns |= {name: column[rows] for name, column in values.items()}
+    table, key = pd.DataFrame(columns, index=source.index[rows], copy=False), key[rows]
     table = _settle_ties(table, key, dropped)
     table.attrs = {**source.attrs, "dropped": dict(+dropped)}
     return table

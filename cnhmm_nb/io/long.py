@@ -52,8 +52,8 @@ def long_samples(sheet: Sheet) -> Iterator[Sample]:
     sizes: Counter[str] = Counter()
 
     def by_sample() -> Iterator[pa.RecordBatch]:
-        n_pieces = 0
-        for batch in filter(len, sheet.batches(roles, 8 * BLOCK)):
+        n_pieces, n_declared = 0, declared(sheet, "Num.Samples") or 20
+        for batch in filter(len, sheet.batches(roles, BLOCK * min(1 + n_declared // 10, 32))):
             encoded = batch["sample"].dictionary_encode()
             codes, batch = np.asarray(encoded.indices), batch.drop_columns("sample")
             if (np.diff(codes) < 0).any():

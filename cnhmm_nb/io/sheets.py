@@ -29,7 +29,7 @@ from ..core.columns import Columns as Columns
 from ..core.columns import NotANumber, find_roles, renamed
 
 # %% ../../nbs/io/00_sheets.ipynb #f86405ad
-BLOCK = 1 << 20  # bytes; small enough to stay in the processor's cache
+BLOCK = 1 << 19  # bytes; small enough to stay in the processor's cache
 
 
 def _encoding(text: bytes) -> str:
@@ -58,7 +58,7 @@ def text_blocks(path: Path, size: int = BLOCK) -> Iterator[bytes]:
                 yield rest + memoryview(block)[:end]
                 rest = b""
             rest += block[end:]
-            if len(rest) > 64 * BLOCK:
+            if len(rest) > 128 * BLOCK:
                 raise InputError(_NOT_TEXT)
     if rest:
         yield rest
@@ -278,7 +278,7 @@ def open_sheet(
         return iter(part[1:]) if part else text_blocks(file, size)
 
     with blaming(file):
-        found = _header(lines_of(text(BLOCK // 16)), lambda headers: is_header(renamed(headers, columns)))
+        found = _header(lines_of(text(BLOCK // 8)), lambda headers: is_header(renamed(headers, columns)))
         if isinstance(found, str):
             raise InputError(
                 f"Found no header with {expected}. The file begins {found[:80]!r}. "
