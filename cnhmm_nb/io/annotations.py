@@ -52,9 +52,12 @@ class Annotation:
             for role in self.facts.columns
             if role not in ("chrom", "pos") or not {"chrom", "pos"} <= set(probes)
         ]
-        probes = probes.assign(
-            **{role: self.facts[role].array.take(rows, allow_fill=True) for role in wanted}
+        added = {role: self.facts[role].array.take(rows, allow_fill=True) for role in wanted}
+        about = probes.attrs
+        probes = pd.concat(
+            [probes.drop(columns=wanted, errors="ignore"), pd.DataFrame(added, probes.index)], axis=1
         )
+        probes.attrs = about
         add_notes(probes, *self.facts.attrs.get("notes", []))
         if matched < 1:
             add_notes(probes, f"{(rows < 0).sum():,} probes are not in {self.path.name}.")
