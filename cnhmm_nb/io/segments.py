@@ -118,9 +118,10 @@ def tidy_segments(table: pd.DataFrame) -> pd.DataFrame:
         raise InputError("No segment has a place on a chromosome.")
     rank = pd.Index(genome_order(names)).get_indexer(names)[codes]
     order = np.lexsort((numbers["end"], numbers["start"], rank, pd.factorize(samples)[0]))
-    tidy = pd.DataFrame({role: values[order[placed[order]]] for role, values in columns.items()})
-    complete = [role for role in tidy.select_dtypes(float) if role != "log2" and tidy[role].notna().all()]
-    tidy = _without_overlaps(tidy.astype(dict.fromkeys(complete, int)))
+    columns = {role: values[order[placed[order]]] for role, values in columns.items()}
+    for role in columns.keys() - {"sample", "chrom", "log2", "certain"}:
+        columns[role] = columns[role] if np.isnan(columns[role]).any() else columns[role].astype(int)
+    tidy = _without_overlaps(columns)
     tidy.attrs = {
         "dropped": {} if placed.all() else {"not on a chromosome": int((~placed).sum())},
         "notes": [] if any("cn" in role for role in numbers) else [_FROM_LOG2],
@@ -128,8 +129,8 @@ def tidy_segments(table: pd.DataFrame) -> pd.DataFrame:
     return tidy
 
 # %% ../../nbs/io/40_segments.ipynb #3f792aa7
-def _without_overlaps(segments: pd.DataFrame) -> pd.DataFrame:
-    sample, chrom, start, end = (segments[role].to_numpy() for role in ("sample", "chrom", "start", "end"))
+def _without_overlaps(columns: dict[str, Array]) -> pd.DataFrame:
+    sample, chrom, start, end = (columns[role] for role in ("sample", "chrom", "start", "end"))
     follows = np.r_[False, (sample[1:] == sample[:-1]) & (chrom[1:] == chrom[:-1])]
     overlap = np.where(follows, np.roll(end, 1) - start + 1, 0)
     for is_wrong, problem in [
@@ -140,22 +141,17 @@ def _without_overlaps(segments: pd.DataFrame) -> pd.DataFrame:
         if is_wrong.any():
             row = is_wrong.argmax()
             raise InputError(
-                f"The segment {chrom[row]}:{start[row]}-{end[row]} of {sample[row]!r} {problem}."
+                f"The segment {chrom[row]}:{start[row]}-{end[row]} of {str(sample[row])!r} {problem}."
             )
     start = start + (overlap == 1)
-    return segments.assign(start=start)[start <= end].reset_index(drop=True)
+    return pd.DataFrame({role: values[start <= end] for role, values in (columns | {"start": start}).items()})
 
 # %% ../../nbs/io/40_segments.ipynb #aa27fe98
 def _read_sheet(sheet: Sheet, name: str) -> pd.DataFrame:
     roles, headers = find_roles(sheet.headers, _NAMES), set(map(plain, sheet.headers))
     with blaming(sheet):
         text = sheet.read(roles)
-        if (
-            "sample" not in text
-            or not text["sample"].duplicated().any()
-            and len(text) > 1
-            and "id" in headers
-        ):
+        if "sample" not in text or ("id" in headers and len(text) > 22 and text["sample"].is_unique):
             text["sample"] = name  # an ID that never repeats numbers the rows
         is_medicc2 = "cn_a" in roles and "major_cn" not in roles
         if is_medicc2:
