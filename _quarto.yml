@@ -14,6 +14,8 @@ website:
     contents:
       - index.ipynb
       - guide/*_map.ipynb
+      - paper/*_verdicts.ipynb
+      - guide/*_real_tumours.ipynb
       - section: Lessons
         contents: [guide/0*]
       - section: How-to

@@ -26,9 +26,7 @@ def chapter_of(*code):
 def test_links_between_files_lead_somewhere():
     texts = [(path, path.read_text(encoding="utf-8")) for path in ROOT.glob("*.md")]
     for chapter in chapters():
-        texts += [
-            (ROOT / "nbs" / chapter.name, cell.text) for cell in chapter.cells if cell.kind == "markdown"
-        ]
+        texts += [(ROOT / "nbs" / chapter.name, cell.markdown) for cell in chapter.cells]
     links = [(path, link) for path, text in texts for link in re.findall(r"\]\(([\w./-]+\.\w+)[#)]", text)]
     assert len(links) > 100
     dead = [f"{path.relative_to(ROOT)}: {link}" for path, link in links if not (path.parent / link).exists()]

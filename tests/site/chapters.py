@@ -50,6 +50,12 @@ class Cell:
         return sum(any(kind.startswith("image/") for kind in out.get("data", ())) for out in self.outputs)
 
     @property
+    def markdown(self):
+        """The Markdown that the cell is, or that it showed when it ran."""
+        shown = ["".join(output.get("data", {}).get("text/markdown", "")) for output in self.outputs]
+        return self.text if self.kind == "markdown" else "\n".join(shown)
+
+    @property
     def statements(self):
         return ast.parse(self.text).body
 
