@@ -268,3 +268,16 @@ def test_a_spool_on_disk_gives_the_same_samples_and_its_failure_is_not_the_input
     monkeypatch.setattr(samples, "TemporaryFile", FullDisk)
     with pytest.raises(WriteError, match=f"^Cannot write to {tempfile.gettempdir()}: No space left"):
         cn.read_snp(path, sample="B")
+
+
+def test_a_column_of_remarks_is_no_sample_but_one_remark_is_an_error(saved):
+    ratios = cn.read_ratios(saved(PLACES.assign(A=LRR, Remarks=RANDOM.choice(["checked", ""], N))))
+    assert list(ratios) == ["chrom", "pos", "A"] and "Remarks" in notes(ratios)
+    late = pd.DataFrame({"chrom": 1, "pos": range(60_000), "A": 0.1, "B": ["failed"] * 59_999 + ["0.2"]})
+    with pytest.raises(cn.InputError, match="line 2: column 'B' holds 'failed'"):
+        cn.read_ratios(saved(late))
+
+
+def test_rows_with_no_sample_are_not_a_sample(saved):
+    with pytest.raises(cn.InputError, match="name no sample"):
+        cn.read_snp(saved(PROBES.assign(sample=["A", *[""] * (N - 1)])))

@@ -13,7 +13,6 @@ from functools import partial
 
 import pandas as pd
 
-from ..core.basics import InputError
 from ..core.columns import find_roles, plain
 from ..core.genome import chromosome_name
 from ..core.tables import PLACE
@@ -51,12 +50,10 @@ def _renumbered(load: Callable[[], pd.DataFrame]) -> pd.DataFrame:
 
 def affymetrix_samples(sheet: Sheet) -> Iterator[Sample]:
     """The samples of a ChAS export. A lone one takes the file's name."""
-    own: dict[str, dict[str, int]] = {}
-    for name, role, i in _signals(sheet.headers):
-        if own.setdefault(name, {}).setdefault(role, i) != i:
-            raise InputError(f"Two columns are headed {sheet.headers[i]!r}. Remove or rename one.")
+    signals = _signals(sheet.headers)
+    several = len({name for name, _, _ in signals}) > 1
     shared = {role: i for role, i in find_roles(sheet.headers).items() if role in (*PLACE, "gc", "pfb")}
-    own = {sheet.name if len(own) == 1 else name or sheet.name: roles for name, roles in own.items()}
+    own = [(name if several and name else sheet.name, role, i) for name, role, i in signals]
     for sample in side_by_side(sheet, shared, own):
         yield replace(sample, load=partial(_renumbered, sample.load))
 

@@ -9,7 +9,6 @@ __all__ = ['FULL_TABLE', 'full_table_samples']
 import re
 from collections.abc import Iterator
 
-from ..core.basics import InputError
 from ..core.columns import find_roles
 from .samples import Format, Sample, side_by_side
 from .sheets import Sheet
@@ -35,16 +34,12 @@ def full_table_samples(sheet: Sheet) -> Iterator[Sample]:
     shared = {
         role: i for role, i in find_roles(sheet.headers).items() if role not in ("lrr", "baf", "sample")
     }
-    own: dict[str, dict[str, int]] = {}
-    for role, ending in {"lrr": _LRR, "baf": _BAF}.items():
-        for name, i in _ending_in(ending, sheet.headers):
-            if own.setdefault(name, {}).setdefault(role, i) != i:
-                raise InputError(f"Two samples are named {name!r}. Rename one.")
-    if _ending_in(_BAF, sheet.headers) and (lonely := [name for name in own if len(own[name]) == 1]):
-        raise InputError(
-            f"Sample {lonely[0]!r} lacks its Log R Ratio or its B Allele Freq column. Export both."
-        )
-    return side_by_side(sheet, shared, own)
+    endings = {"lrr": _LRR, "baf": _BAF}
+    return side_by_side(
+        sheet,
+        shared,
+        [(name, role, i) for role in endings for name, i in _ending_in(endings[role], sheet.headers)],
+    )
 
 
 FULL_TABLE = Format(

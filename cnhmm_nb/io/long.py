@@ -46,7 +46,7 @@ def long_samples(sheet: Sheet) -> Iterator[Sample]:
     """The samples of a long table, in the order in which they first appear."""
     roles = find_roles(sheet.headers)
     if "sample" not in roles:
-        yield from side_by_side(sheet, {}, {sheet.name: roles})
+        yield from side_by_side(sheet, roles, [(sheet.name, "lrr", roles["lrr"])])
         return
     pieces: dict[str, list[int]] = {}
     sizes: Counter[str] = Counter()
@@ -63,16 +63,20 @@ def long_samples(sheet: Sheet) -> Iterator[Sample]:
             for label, first, size in zip(
                 encoded.dictionary.to_pylist(), bounds, np.diff(bounds), strict=False
             ):
-                name = label.strip() or sheet.name
+                name = label.strip()
                 pieces.setdefault(name, []).append(n_pieces)
                 n_pieces, sizes[name] = n_pieces + 1, sizes[name] + size
                 check_size(sizes[name], len(pieces), one_at_a_time=True)
                 yield batch.slice(first, size)
 
     with spooled(by_sample()) as gather:
+        if "" in pieces and len(pieces) > 1:
+            raise InputError(
+                "Some rows name no sample. Fill in the sample column on every row, or remove them."
+            )
         notes = [*sheet.left_out(roles.values()), *_check_samples(sheet, len(pieces))]
-        for name, which in (pieces or {sheet.name: []}).items():
-            yield Sample(name, sheet, partial(gather, which, None), notes)
+        for name, which in (pieces or {"": []}).items():
+            yield Sample(name or sheet.name, sheet, partial(gather, which, None), notes)
 
 
 LONG = Format(

@@ -18,7 +18,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..core.basics import Array
+from ..core.basics import Array, InputError
 from ..core.tables import check_size
 from .sheets import Sheet, as_frame, writing
 
@@ -88,9 +88,16 @@ def spooled(batches: Iterable[pa.RecordBatch]) -> Iterator[Gather]:
 def side_by_side(
     sheet: Sheet,
     shared: dict[str, int],  # the columns of every sample, by role
-    own: dict[str, dict[str, int]],  # each sample's own columns, by role
+    signals: Iterable[tuple[str, str, int]],  # the sample, role and position of each of the others
 ) -> Iterator[Sample]:
     """The samples of a table that has a few columns for each."""
+    own: dict[str, dict[str, int]] = {}
+    for name, role, i in signals:
+        if own.setdefault(name, {}).setdefault(role, i) != i:
+            raise InputError(f"Two samples are named {name!r}. Rename one.")
+    if len({frozenset(roles) for roles in own.values()}) > 1:
+        lonely = min(own, key=lambda name: len(own[name]))
+        raise InputError(f"Sample {lonely!r} lacks its log ratio or its BAF column. Export both.")
     check_size(1, len(own))
     signal = {str(i): i for roles in own.values() for i in roles.values()}
     notes = sheet.left_out([*shared.values(), *signal.values()])

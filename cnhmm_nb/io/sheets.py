@@ -257,8 +257,8 @@ def _fitted(headers: list[str], row: list[str], delimiter: str) -> list[str]:
     if row and not any(headers[len(row) :] + row[len(headers) :]):
         headers = [*headers, *[""] * len(row)][: len(row)]
     for i, cell in enumerate(row[: len(headers)]):
-        if cell and not headers[i]:
-            is_name = "probe" not in find_roles(headers) and not re.fullmatch(r"-?\d*[.,]\d+", cell)
+        if not headers[i] and (cell or any(headers[i:])):
+            is_name = cell and "probe" not in find_roles(headers) and not re.fullmatch(r"-?\d*[.,]\d+", cell)
             headers[i] = "probe" if is_name else f"Unnamed: {i}"
     return headers
 

@@ -12,9 +12,10 @@ from functools import partial, reduce
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from ..core.basics import InputError
-from ..core.columns import as_numbers, find_roles, plain
+from ..core.basics import Array, InputError
+from ..core.columns import NotANumber, as_numbers, find_roles, plain
 from ..core.tables import PLACE, add_notes, check_size, count_dropped, is_annotation, wide_layout
 from .samples import Format, Gather, Sample, matching_rows, side_by_side, spooled
 from .sheets import Sheet, as_frame, blaming
@@ -34,17 +35,32 @@ def _by_name(sheet: Sheet, columns: list[int]) -> dict[str, int]:
     return samples
 
 
+def _numbers(text: pa.Array, name: str, words: dict[str, NotANumber]) -> Array:
+    """A batch of one column. If it holds words and no number, it is all missing, and is noted in `words`."""
+    try:
+        return as_numbers(text, name=name)
+    except NotANumber as error:
+        if pc.any(pc.match_substring_regex(text, r"^\W*\d")).as_py():
+            raise
+        words.setdefault(name, error)
+        return np.full(len(text), np.nan)
+
+# %% ../../nbs/io/04_wide.ipynb #bfa2b386
 def _read_wide(sheet: Sheet) -> pd.DataFrame:
     sure = _by_name(sheet, sure_samples(sheet))
     check_size(1, len(sure))
-    texts, numbers, n_rows = [], [], 0
+    texts, numbers, words, n_rows = [], [], dict[str, NotANumber](), 0
     for batch in sheet.batches(_every_column(sheet)):
         check_size(n_rows := n_rows + len(batch), len(sure))
         texts.append(batch.drop_columns([*map(str, sure.values())]))
-        numbers.append([as_numbers(batch[str(i)], name=name) for name, i in sure.items()])
+        numbers.append([_numbers(batch[str(i)], name, words) for name, i in sure.items()])
     text = as_frame(texts)
     values = dict(zip(sure, map(np.concatenate, zip(*numbers, strict=True)), strict=True))
+    for name, error in words.items():
+        if not np.isnan(values[name]).all():
+            raise error
     places, samples = wide_layout(sheet.headers, lambda i: text[str(i)])
+    samples = [i for i in samples if sheet.headers[i] not in words]
     columns = places | _by_name(sheet, samples)
     table = pd.DataFrame(
         {name: values[name] if name in sure else text[str(i)] for name, i in columns.items()}, copy=False
@@ -64,7 +80,7 @@ def wide_samples(sheet: Sheet) -> Iterator[Sample]:
     if only is None:
         return iter([Sample(sheet.name, sheet, partial(_read_wide, sheet))])
     return side_by_side(
-        sheet, {role: roles[role] for role in PLACE if role in roles}, {sheet.name: {"lrr": only}}
+        sheet, {role: roles[role] for role in PLACE if role in roles}, [(sheet.name, "lrr", only)]
     )
 
 
