@@ -18,7 +18,7 @@ from ..core.basics import Array, InputError
 from ..core.columns import as_numbers, find_roles, plain
 from ..core.genome import genome_order, is_assembled
 from ..core.tables import chromosome_codes
-from .read import File, unique_name
+from .read import File, check_columns, file_list, unique_name
 from .sheets import Columns, Sheet, blaming, open_sheet
 
 # %% ../../nbs/io/40_segments.ipynb #9f38e66d
@@ -51,7 +51,7 @@ def _is_segment_header(headers: Iterable[object]) -> bool:
 
 def _paths(files: Iterable[File | Iterable[File]]) -> list[Path]:
     """Every file named. A folder of our results stands for its segments."""
-    paths = [Path(one) for file in files for one in ([file] if isinstance(file, str | Path) else file)]
+    paths = map(Path, file_list(files))
     return [path / "segments.tsv" if path.is_dir() else path for path in paths]
 
 
@@ -101,7 +101,9 @@ def tidy_segments(table: pd.DataFrame) -> pd.DataFrame:
     codes, names = chromosome_codes(given.pop("chrom"))
     samples = given.pop("sample", pd.Series("sample", table.index)).astype("str").fillna("").str.strip()
     certain = given.pop("certain", None)
-    numbers = {role: as_numbers(column, whole=role in ("start", "end")) for role, column in given.items()}
+    numbers = {
+        role: as_numbers(column, whole=role in ("start", "end", "n_probes")) for role, column in given.items()
+    }
     columns = {
         "sample": samples.to_numpy(),
         "chrom": np.take(names, codes),
@@ -154,11 +156,15 @@ def _read_sheet(sheet: Sheet, name: str) -> pd.DataFrame:
         if "sample" not in text or ("id" in headers and len(text) > 22 and text["sample"].is_unique):
             text["sample"] = name  # an ID that never repeats numbers the rows
         is_medicc2 = "cn_a" in roles and "major_cn" not in roles
-        if is_medicc2:
-            text = text[~text["sample"].str.fullmatch(r"diploid|internal_\d+")]
+        inferred = text["sample"].str.fullmatch(r"diploid|internal_\d+") & is_medicc2
+        text = text[~inferred]
         if is_medicc2 or {"chromosome", "log2"} <= headers:
             text = text.assign(start=as_numbers(text["start"], whole=True) + 1)
-        return tidy_segments(text)
+        segments = tidy_segments(text)
+    segments.attrs["notes"] += sheet.left_out(roles.values())
+    if inferred.any():
+        segments.attrs["dropped"]["MEDICC2's normal and ancestors"] = int(inferred.sum())
+    return segments
 
 
 def read_segments(
@@ -167,8 +173,7 @@ def read_segments(
 ) -> pd.DataFrame:
     """The segments of one or more samples, from MEDICC2, ASCAT, FACETS, CNVkit or this package."""
     sheets = [open_sheet(path, _is_segment_header, _EXPECTED, columns) for path in _paths(files)]
-    if not sheets:
-        raise InputError("No file was given.")
+    check_columns([sheet.path for sheet in sheets], columns)
     stems = [re.sub(r"(?i)(?<=.)([._](call|cncf|facets|segments|segs?))+$", "", one.name) for one in sheets]
     tables, seen, dropped = [], Counter[str](), Counter[str]()
     for sheet, stem in zip(sheets, stems, strict=True):
@@ -179,5 +184,7 @@ def read_segments(
     shared = [role for role in tables[0] if all(role in table for table in tables)]
     segments = pd.concat([table[shared] for table in tables], ignore_index=True)
     notes = {note for table in tables for note in table.attrs["notes"]}
+    if partial := sorted({str(role) for table in tables for role in table} - set(shared)):
+        notes.add(f"Not used, as only some files have them: {', '.join(partial)}.")
     segments.attrs = {"dropped": dict(dropped), "notes": sorted(notes)}
     return segments

@@ -11,6 +11,8 @@ from tests.benchmarks.tumours import LEAST_ABERRANT, SCORING_SEEDS
 from tests.peers.medicc2 import newick_clades
 
 SEEDS = range(101_000, 101_150)
+PEER_SEEDS, PEER_PROBES = SEEDS[:16], 30_000  # ASCAT takes minutes on a patient with more probes
+TIMED_PATIENTS, TIMED_SEED = ["A12", "A24", "A31"], 1
 
 
 def draw_patient(seed, n_probes=100_000, **options):
