@@ -13,6 +13,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..core.basics import Array, InputError
 from ..core.columns import as_numbers
@@ -45,14 +46,20 @@ def gathered(blocks: Iterable[dict[str, Array | pa.Array]]) -> pd.DataFrame:
     """Blocks of equally long columns as one table."""
     batches, n_rows = [], 0
     for block in blocks:
-        batches.append(pa.record_batch(block))
+        narrow = {
+            name: values.astype(np.float32) for name, values in block.items() if name.endswith("_count")
+        }
+        batches.append(pa.record_batch({**block, **narrow, "chrom": pc.dictionary_encode(block["chrom"])}))
         n_rows += len(batches[-1])
         if n_rows > MAX_PROBES or n_rows * len(block) > MAX_VALUES:
             raise InputError(
                 f"This is beyond the limit of {MAX_PROBES:,} rows and {MAX_VALUES:,} values. Count reads at known "
                 "SNPs only, bin a seqz file with `sequenza-utils seqz_binning`, or split the samples."
             )
-    return as_frame(batches)
+    table = as_frame(batches)
+    batches.clear()
+    pa.default_memory_pool().release_unused()
+    return table
 
 
 _TEXT = ("chrom", "sample", "heterozygous", "folded")

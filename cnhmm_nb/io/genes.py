@@ -19,7 +19,7 @@ from .builds import build_name, chromosome_arms, is_build
 from .datasets import BUILDS, load_dataset
 from .sheets import blaming
 
-# %% ../../nbs/io/21_genes.ipynb #a14f091f
+# %% ../../nbs/io/21_genes.ipynb #d4e59b0f
 SHORT_MARKER = 2_500_000
 
 
@@ -40,7 +40,7 @@ def load_genes(source: str | Path) -> pd.DataFrame:
     genes = genes.dropna().astype({"start": int, "end": int}).reset_index(drop=True)
     return genes.assign(chrom=genes["chrom"].map(chromosome_name), start=genes["start"] + 1)
 
-
+# %% ../../nbs/io/21_genes.ipynb #f2af348b
 def genes_in(
     markers: pd.DataFrame,  # chrom, start and end
     genes: pd.DataFrame | str | Path,  # a table of genes, a build or a BED file
@@ -67,7 +67,7 @@ def genes_in(
         .drop_duplicates(ignore_index=True)
     )
 
-
+# %% ../../nbs/io/21_genes.ipynb #b67babe9
 def arms_of(markers: pd.DataFrame, build: str) -> pd.Series:
     """The arm on which each marker lies, such as 8q, or the chromosome's name if it spans both."""
     centromere = markers["chrom"].map(chromosome_arms(build).groupby("chrom")["start"].max())
