@@ -92,7 +92,7 @@ def by_sample(sheet: Sheet, table: pd.DataFrame) -> list[Counted]:
     if (names == "").any():
         raise InputError("Some rows name no sample. Fill in the sample column on every row.")
     rows = table.groupby(names, sort=False).indices
-    return [Counted(name, sheet, partial(table.take, rows[name])) for name in names.unique()]
+    return [Counted(name, sheet, partial(table.take, np.asarray(rows[name]))) for name in names.unique()]
 
 # %% ../../nbs/io/30_count_table.ipynb #e9af6dbe
 def _table_roles(sheet: Sheet) -> dict[str, int]:

@@ -121,7 +121,7 @@ def count_vcf_samples(sheet: Sheet) -> list[Counted]:
     )
 
     def load(key: str) -> pd.DataFrame:
-        own = {name: name.removeprefix(f"{key} ") for name in whole() if str(name).startswith(f"{key} ")}
+        own = {name: name.removeprefix(f"{key} ") for name in whole().columns if name.startswith(f"{key} ")}
         table = whole()[["chrom", "pos", *own]].rename(columns=own)
         if table["ref_count"].isna().all():
             raise InputError(

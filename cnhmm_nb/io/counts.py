@@ -25,7 +25,7 @@ from .count_vcf import COUNT_VCF
 from .facets import FACETS
 from .gatk import CNVKIT_RATIOS, GATK_COUNTS, GATK_RATIOS
 from .hatchet import HATCHET
-from .read import File, _flat, check_columns, unique_name
+from .read import File, check_columns, file_list, unique_name
 from .seqz import SEQZ
 from .sheets import Sheet, blaming, open_sheet
 
@@ -55,7 +55,7 @@ def _recognise(path: File, columns: Columns) -> tuple[Sheet, CountFormat]:
 
 def holds_counts(*paths: File | Iterable[File], columns: Columns = None) -> bool:
     """Whether any of these files has allele counts, to judge by its first lines."""
-    for path in _flat(paths):
+    for path in file_list(paths):
         with suppress(InputError):  # reported when the file is read
             if _recognise(path, columns)[1].has_alleles:
                 return True
@@ -194,7 +194,7 @@ def iter_counts(
     columns: Columns = None,  # the role of each unusual header, as {"reads_B": "alt_count"}
 ) -> Iterator[pd.DataFrame]:
     """Each tumour's counts, one at a time, with its name in `attrs["sample"]`."""
-    tumours = _tumours(_flat(paths), normal, columns)[::-1]
+    tumours = _tumours(file_list(paths), normal, columns)[::-1]
     while tumours:
         yield _joined(tumours.pop())  # once popped, a file's numbers can be freed
 
@@ -206,7 +206,7 @@ def read_counts(
     columns: Columns = None,  # the role of each unusual header, as {"reads_B": "alt_count"}
 ) -> pd.DataFrame:
     """One tumour's read counts as a tidy table, with its normal's counts and its depth ratios if there are any."""
-    files = _flat(paths)
+    files = file_list(paths)
     check_columns(files, columns)
     tumours = _tumours(files, normal, columns)
     chosen = [tumour for tumour in tumours if sample in (None, tumour.name, tumour.alleles.name)]

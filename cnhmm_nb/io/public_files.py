@@ -49,7 +49,7 @@ def parse_karyotypes(ovarian: Path, prostate: Path) -> pd.DataFrame:
         "Major_Copy_Number": "major_cn",
         "Minor_Copy_Number": "minor_cn",
     }
-    table = raw[list(names)].rename(columns=names).reset_index(drop=True)
+    table: pd.DataFrame = raw[list(names)].rename(columns=names).reset_index(drop=True)
     table = table.astype({name: str if i < 3 else int for i, name in enumerate(names.values())})
     halves = {sample: half_of(sample) for sample in table["sample"].unique()}
     return table.assign(chrom=table["chrom"].str.removeprefix("chr"), half=table["sample"].map(halves))
@@ -153,7 +153,8 @@ def parse_hatchet_calls(*paths: Path) -> pd.DataFrame:
 
 def hatchet_summary(calls: pd.DataFrame) -> pd.DataFrame:
     """A row for each sample, from HATCHet's answers for its bins, which are equally wide."""
-    autosomes = calls[~calls["chrom"].isin(SEX_CHROMOSOMES)].eval("main_cn = major_cn + minor_cn")
+    autosomes = calls[~calls["chrom"].isin(SEX_CHROMOSOMES)]
+    autosomes = autosomes.assign(main_cn=autosomes["major_cn"] + autosomes["minor_cn"])
     return autosomes.groupby(["patient", "sample"], as_index=False).agg(
         purity=("purity", "first"), ploidy=("mean_cn", "mean"), main_ploidy=("main_cn", "mean")
     )

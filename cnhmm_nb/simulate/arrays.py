@@ -34,7 +34,7 @@ class Platform:
     dye_bias: float = 1.0  # how much brighter allele B glows
     no_alleles: float = 0.0  # the share of probes that give LRR alone
     with_pfb: bool = False  # whether the table has population frequencies
-    background: float = 0.0  # β, if it is large enough to show in BAF too
+    background: float = 0.0  # y₀, if it is large enough to show in BAF too
     stretch: float = 1.0  # of BAF about one half, by which the vendor makes up for the background
     dropouts: float = 0.0  # the share of probes whose LRR falls far too low
     regional: float = 0.0  # the spread of LRR between regions of one genotype

@@ -100,7 +100,7 @@ def sequence(person: Person, cells: Array, target: Array, assay: Assay, rng: Gen
     alternative = person.alleles ^ ((person.pfb > 0.5) & (rng.random(n_loci) < 0.95))
     caught = assay.reference_bias ** rng.exponential(size=n_loci)  # each locus has its own bias
     strays = (rng.random(n_loci) < assay.mismapped) * rng.uniform(0.1, 0.6, n_loci)
-    counts = {}
+    counts: dict[str, Array] = {}
     for prefix, copies in {"": cells, "normal_": person.copies}.items():
         slope, bend = assay.gc_bias * rng.normal(), assay.gc_bias / 3 * rng.random()
         efficiency = np.exp(

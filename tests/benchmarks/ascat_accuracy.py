@@ -1,5 +1,7 @@
 """ASCAT, with its best preset, on the real samples and on the first of the scoring tumours."""
 
+from itertools import product
+
 import pandas as pd
 
 from cnhmm_nb import load_dataset
@@ -71,13 +73,13 @@ def exomes():
 
 
 def real_counts():
-    """The stomach exome and the panel: a summary of each, and ASCAT's segments. Ploidy is by length."""
+    """The stomach exome and the panel, with GC correction and without: summaries, and segments. Ploidy is by length."""
     rows, tables = [], []
-    for name in ("stomach", "panel"):
+    for name, genome in product(("stomach", "panel"), ("hg19", None)):
         counts = load_dataset(name)
         on_x = counts[counts["chrom"] == "X"].eval("normal_alt_count / (normal_ref_count + normal_alt_count)")
         male = on_x.between(0.3, 0.7).mean() < 0.005
-        calls, summary = peers.ascat_counts(counts, "hg19", male=male)
+        calls, summary = peers.ascat_counts(counts, genome, male=male)
         bounds = run_bounds(counts["chrom"].cat.codes.to_numpy(), calls.fillna(-1).to_numpy())
         segments = (
             spans(counts, bounds[:-1], bounds[1:])
@@ -89,12 +91,13 @@ def real_counts():
         rows.append(
             {
                 "sample": name,
+                "gc_corrected": bool(genome),
                 "ploidy": ploidy,
                 "seconds": summary["seconds"],
                 **{key: summary[key] for key in SUMMARY},
             }
         )
-        tables.append(segments.assign(sample=name))
+        tables.append(segments.assign(sample=name, gc_corrected=bool(genome)))
     yield "ascat_real_counts", pd.DataFrame(rows)
     yield "ascat_real_segments", pd.concat(tables)
 
