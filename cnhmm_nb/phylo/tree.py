@@ -79,12 +79,14 @@ ROOT = "normal"
 class Tree:
     """A maximum-parsimony tree rooted at the normal genome."""
 
-    nodes: (
-        pd.DataFrame
-    )  # by name, from the root down: parent, length, observed, samples, gained, reverted, support
+    # By name, from the root down: parent, length, observed, samples, gained, reverted, support
+    nodes: pd.DataFrame
     states: pd.DataFrame  # characters by nodes, ancestors included
-    characters: Characters
+    characters: Characters  # from which the tree was built
     exact: bool  # proven to be a most parsimonious tree
+    profiles: pd.DataFrame | None = (
+        None  # the samples' segments, named as the tips are, if the tree came from any
+    )
 
     @property
     def score(self) -> int:
@@ -233,4 +235,9 @@ def build_tree(
     characters = Characters(
         characters.matrix.reset_index(drop=True), characters.events.reset_index(drop=True)
     )
-    return Tree(nodes, pd.DataFrame(states).astype(np.int8), characters, exact)
+    profiles = getattr(source, "segments", None)
+    if profiles is not None:
+        profiles = profiles.assign(
+            sample=profiles["sample"].map(dict(zip(table.columns, samples, strict=True)))
+        )
+    return Tree(nodes, pd.DataFrame(states).astype(np.int8), characters, exact, profiles)

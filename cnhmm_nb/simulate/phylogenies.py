@@ -48,7 +48,13 @@ _PAPER_CARRIERS[0, [2, 3]] = _PAPER_CARRIERS[1, [4, 5]] = True
 
 
 def paper_design(
-    sigma: float, rng: Generator, *, n_probes: int = 1161, width: int = 20, per_probe: bool = True
+    sigma: float,
+    rng: Generator,
+    *,
+    n_probes: int = 1161,
+    width: int = 20,
+    per_probe: bool = True,
+    amplitude: float = 5,
 ) -> SimulatedRatios:
     """One replicate of the paper's simulation."""
     starts: list[int] = []
@@ -58,7 +64,9 @@ def paper_design(
             starts.append(start)
     signal = np.zeros((6, n_probes))
     for start, carriers in zip(starts, _PAPER_CARRIERS, strict=True):
-        signal[carriers, start : start + width] = np.log2(1 + rng.exponential(5, width if per_probe else 1))
+        signal[carriers, start : start + width] = np.log2(
+            1 + rng.exponential(amplitude, width if per_probe else 1)
+        )
     layout = pd.DataFrame(
         {
             "chrom": pd.Categorical.from_codes(np.zeros(n_probes, dtype=int), pd.Index(["1"])),
