@@ -141,6 +141,22 @@ def test_only_inherited_snps_of_a_vcf_are_kept(write):
     assert counts.attrs["dropped"] == {"somatic variant": 1, "not a single-base variant": 1, "no counts": 3}
 
 
+def test_seqz_zygosity_is_read_in_any_case(write):
+    header = "chromosome position depth.normal depth.tumor Af Bf zygosity.normal GC.percent good.reads"
+    row = "1 {0} 30 40 0.6 0.4 {1} 40 40"
+    assert read_counts(write("a.seqz", header, row, [[1, "HET"], [2, "Hom"]]))["heterozygous"].tolist() == [
+        1,
+        0,
+    ]
+    with pytest.raises(InputError, match="'both'"):
+        read_counts(write("b.seqz", header, row, [[1, "both"]]))
+
+
+def test_a_row_of_totals_is_no_sample(write):
+    path = write("a.txt", "sample chrom pos ref alt\na 1 5 30 12\nTotal   30 12")
+    assert read_counts(path).attrs["sample"] == "a"
+
+
 def test_hatchet_answers_change_nothing(write):
     header, row = "#CHR START END SAMPLE RD #SNPS COV ALPHA BETA BAF", "{0} {1} {1} a 1.1 3 30 {3} {2} 0.4"
     plain, answered = (

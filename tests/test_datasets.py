@@ -12,6 +12,7 @@ import pytest
 from cnhmm_nb import InputError
 from cnhmm_nb.io.builds import gc_content
 from cnhmm_nb.io.datasets import DATASETS, DataUnavailable, fetch
+from tests.benchmarks.tumours import draw_exome, draw_real_tumour
 
 
 class Handler(SimpleHTTPRequestHandler):
@@ -117,3 +118,14 @@ def test_gc_needs_the_right_build(real):
     assert gc_content(places, "hg18") is None
     with pytest.raises(InputError, match="beyond the end of chromosome chr19"):
         gc_content(places.assign(pos=60_000_000), "hg38")
+
+
+@pytest.mark.parametrize("draw", [draw_real_tumour, draw_exome])
+def test_scoring_tumours_come_from_the_held_out_half(draw, real):
+    halves = real("tcga_karyotypes").groupby("sample")["half"].first()
+    real("gc_hg38"), real("cytobands_hg38")
+    for seed, half in {0: "prior", 99_999: "prior", 100_000: "held out", 100_001: "held out"}.items():
+        tumour, about = draw(seed)
+        assert halves[about["sample"]] == half
+        assert tumour.truth["subclonal"].any() == about["subclones"]
+        assert tumour.truth["subclone_fraction"].notna().equals(tumour.truth["subclonal"])

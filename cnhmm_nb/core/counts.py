@@ -83,10 +83,13 @@ def _allele_counts(values: dict[str, Array], whose: str) -> dict[str, Array]:
     return pair
 
 
+_TRUTH_WORDS = {"true": "1", "het": "1", "false": "0", "hom": "0"}
+
+
 def _truth_values(column: pd.Series) -> Array:
     if column.dtype == bool or pd.api.types.is_numeric_dtype(column):
         return as_numbers(column)
-    return as_numbers(column.astype("str").str.lower().replace({"true": "1", "false": "0"}))
+    return as_numbers(column.astype("str").str.strip().str.lower().replace(_TRUTH_WORDS))
 
 # %% ../../nbs/core/09_counts.ipynb #b5c24e73
 def tidy_counts(table: pd.DataFrame) -> pd.DataFrame:

@@ -89,10 +89,11 @@ def middles(bins: pd.DataFrame) -> Array:
 def by_sample(sheet: Sheet, table: pd.DataFrame) -> list[Counted]:
     """The samples of a long table, in the order in which they first appear."""
     names = table.pop("sample").str.strip()
-    if (names == "").any():
+    placed = names[table["pos"].notna()]  # a closing row of totals is no sample
+    if (placed == "").any():
         raise InputError("Some rows name no sample. Fill in the sample column on every row.")
     rows = table.groupby(names, sort=False).indices
-    return [Counted(name, sheet, partial(table.take, np.asarray(rows[name]))) for name in names.unique()]
+    return [Counted(name, sheet, partial(table.take, np.asarray(rows[name]))) for name in placed.unique()]
 
 # %% ../../nbs/io/30_count_table.ipynb #e9af6dbe
 def _table_roles(sheet: Sheet) -> dict[str, int]:

@@ -32,13 +32,10 @@ def seqz_samples(sheet: Sheet) -> list[Counted]:
 
     def load() -> pd.DataFrame:
         rows = read_columns(sheet, find_roles(sheet.headers, _NAMES))
-        return rows[["chrom", "pos", "depth", "normal_depth"]].assign(
+        return rows[["chrom", "pos", "depth", "normal_depth", "heterozygous"]].assign(
             ref_count=np.rint(rows["major_share"] * rows["reads"]),
             alt_count=np.rint(rows["minor_share"] * rows["reads"]),
             gc=rows["gc"] / 100,
-            heterozygous=np.select(
-                [rows["heterozygous"] == "het", rows["heterozygous"] == "hom"], [1, 0], np.nan
-            ),
             folded=True,
         )
 
