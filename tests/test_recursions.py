@@ -7,10 +7,9 @@ from hmmlearn.hmm import CategoricalHMM
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cnhmm_nb.core.chains import Chain, forward_backward, viterbi
+from cnhmm_nb.core.chains import smooth_jumps, viterbi, viterbi_jumps
 from cnhmm_nb.core.genome import first_rows
 from cnhmm_nb.core.joint import decode_joint
-from cnhmm_nb.hmmcna.model import PAPER, decode_published, transition_costs
 
 seeds = st.integers(0, 2**32 - 1)
 
@@ -45,42 +44,33 @@ def test_joint_decoder_finds_a_path_as_cheap_as_dense_viterbi(seed, m, n_states,
     )
 
 
-@given(seeds, st.integers(1, 6), st.integers(1, 200))
-def test_two_state_decoding_equals_the_dense_recursion(seed, m, n):
+@given(seeds, st.integers(2, 13))
+def test_recursions_agree_with_hmmlearn(seed, n_states):
     rng = np.random.default_rng(seed)
-    extra, bounds = rng.normal(rng.uniform(-2, 6), 6, (m, n)), random_bounds(rng, n)
-    tuples = np.array(list(product((0, 1), repeat=m)))
-    kind, (start, moves) = tuples.any(axis=1).astype(int), transition_costs(n, m, PAPER)
-    dense = tuples[viterbi(extra.T @ tuples.T, start[kind], moves[np.ix_(kind, kind)], bounds)]
-    np.testing.assert_array_equal(decode_published(extra, bounds, PAPER), dense)
+    n, rate = 500, 0.05
+    bounds, landing = random_bounds(rng, n), rng.dirichlet(np.ones(n_states))
+    table, rows = rng.dirichlet(np.ones(12), n_states).T, rng.integers(12, size=n)
+    theirs = CategoricalHMM(n_states, n_features=12)
+    theirs.startprob_, theirs.emissionprob_ = landing, table.T
+    theirs.transmat_ = (1 - rate) * np.eye(n_states) + rate * landing
+    ours = smooth_jumps(table[rows], landing, np.where(first_rows(bounds), 1.0, rate))
+    np.testing.assert_allclose(ours, theirs.predict_proba(rows[:, None], np.diff(bounds)), atol=1e-8)
+
+    costs = -np.log(table[rows])
+    path = viterbi(costs, -np.log(landing), -np.log(theirs.transmat_), bounds)
+    steps = np.where(first_rows(bounds), landing[path], theirs.transmat_[np.roll(path, 1), path])
+    best = theirs.decode(rows[:, None], np.diff(bounds))[0]
+    np.testing.assert_allclose(np.log(steps).sum() - costs[np.arange(n), path].sum(), best)
 
 
-@given(seeds, st.integers(2, 13), st.booleans())
-def test_recursions_agree_with_hmmlearn(seed, n_states, jumping):
+@given(seeds, st.integers(2, 40), st.floats(0.1, 8))
+def test_staying_or_jumping_equals_the_dense_recursion(seed, n_states, price):
     rng = np.random.default_rng(seed)
-    n, rate = 500, 0.05 * jumping
-    bounds, target = random_bounds(rng, n), rng.dirichlet(np.ones(n_states))
-    moves = np.eye(n_states) if jumping else rng.dirichlet(np.ones(n_states), n_states)
-    tables = tuple(rng.dirichlet(np.ones(size), n_states).T for size in (4, 3))
-    rows = rng.integers([4, 3], size=(n, 2)).astype(np.int16)
-    chain = Chain(target, moves[:0] if jumping else moves, np.where(first_rows(bounds), 1.0, rate))
-    ours = forward_backward(tables, rows, chain, np.eye(n_states))
+    table, rows, landing = rng.random((9, n_states)) * 3, rng.integers(9, size=300), rng.random(n_states)
+    moves = (price + landing) * (1 - np.eye(n_states))
 
-    theirs = CategoricalHMM(n_states, n_features=12, init_params="", params="t", n_iter=1)
-    theirs.startprob_, theirs.transmat_ = target, (1 - rate) * moves + rate * target
-    theirs.emissionprob_ = (tables[0][:, None] * tables[1]).reshape(12, -1).T
-    symbols, lengths = rows[:, :1] * 3 + rows[:, 1:], np.diff(bounds)
-    log_likelihood, posteriors = theirs.score_samples(symbols, lengths)
-    np.testing.assert_allclose(ours.log_likelihood, log_likelihood)
-    np.testing.assert_allclose(ours.expected, posteriors, atol=1e-8)
-    np.testing.assert_allclose(ours.counts[1], np.eye(3)[rows[:, 1]].T @ posteriors, atol=1e-6)
+    def cost(path):
+        return table[rows, path].sum() + moves[path[:-1], path[1:]].sum()
 
-    costs = -np.log(theirs.emissionprob_.T[symbols[:, 0]])
-    path = viterbi(costs, -np.log(target), -np.log(theirs.transmat_), bounds)
-    steps = np.where(first_rows(bounds), target[path], theirs.transmat_[np.roll(path, 1), path])
-    np.testing.assert_allclose(
-        np.log(steps).sum() - costs[np.arange(n), path].sum(), theirs.decode(symbols, lengths)[0]
-    )
-    if not jumping:
-        updated = theirs.fit(symbols, lengths).transmat_
-        np.testing.assert_allclose(ours.moves / ours.moves.sum(axis=1, keepdims=True), updated, atol=1e-6)
+    dense = viterbi(table[rows], np.zeros(n_states), moves, np.array([0, 300]))
+    np.testing.assert_allclose(cost(viterbi_jumps(table, rows, np.full(300, price), landing)), cost(dense))

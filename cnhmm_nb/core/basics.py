@@ -7,11 +7,12 @@ __all__ = ['Array', 'Index', 'Function', 'InputError', 'kernel', 'provenance']
 
 # %% ../../nbs/core/00_basics.ipynb #23229a25
 from collections.abc import Callable
-from importlib.metadata import version
+from functools import partial
 from typing import Any, TypeVar, cast
 
+import numba
 import numpy as np
-from numba import njit
+import pandas as pd
 
 from .. import __version__
 
@@ -30,10 +31,11 @@ class InputError(ValueError):
 def kernel(function: Function) -> Function:
     """Compile a function over arrays to machine code that releases the interpreter lock."""
     reorder = {"reassoc", "contract", "arcp", "nsz"}
-    return cast(
-        Function,
-        njit(cache=True, nogil=True, fastmath=reorder, error_model="numpy", forceinline=True)(function),
-    )
+    compiler = partial(numba.njit, nogil=True, fastmath=reorder, error_model="numpy", forceinline=True)
+    try:
+        return cast(Function, compiler(cache=True)(function))
+    except RuntimeError:  # no folder can be written
+        return cast(Function, compiler()(function))
 
 # %% ../../nbs/core/00_basics.ipynb #8091afb5
 def provenance(**options: object) -> dict[str, object]:
@@ -41,4 +43,4 @@ def provenance(**options: object) -> dict[str, object]:
     return {"cnhmm_nb": __version__, **_LIBRARIES, **options}
 
 
-_LIBRARIES = {name: version(name) for name in ("numpy", "numba", "pandas")}
+_LIBRARIES = {library.__name__: library.__version__ for library in (np, numba, pd)}
