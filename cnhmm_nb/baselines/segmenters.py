@@ -9,12 +9,13 @@ __all__ = ['GAIN_THRESHOLD', 'cbs_bounds', 'cbs_means', 'cbs_calls', 'cghseg_cal
 from itertools import pairwise
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 
 from ..core.basics import Array, kernel
 from ..core.chains import viterbi_jumps
 from ..core.genome import block_bounds, first_rows, run_bounds, run_means
 from ..core.noise import estimate_sigma
+from ..hmmcna.published import LEAST_SIGMA
 
 # %% ../../nbs/baselines/00_segmenters.ipynb #497386c2
 GAIN_THRESHOLD = float(np.log2(1.5))
@@ -34,7 +35,7 @@ def _best_arc(sums: Array) -> tuple[float, int, int]:
                     best, best_first, best_width = value, first, width
     return best, best_first, best_first + best_width
 
-
+# %% ../../nbs/baselines/00_segmenters.ipynb #eba968b3
 def _tail_probability(statistic: float, n: int) -> float:
     """Siegmund's approximation to the chance of a larger T in pure noise."""
     log_odds = np.linspace(-np.log(n / 2 - 1), np.log(n / 2 - 1), 41)
@@ -88,7 +89,7 @@ def cbs_calls(profiles: Array, bounds: Array) -> Array:
 # %% ../../nbs/baselines/00_segmenters.ipynb #f6db65ce
 def cghseg_calls(profiles: Array, bounds: Array, n_classes: int = 4) -> Array:
     """Calls from segmentation with class means that the samples share."""
-    sigma, values = max(estimate_sigma(profiles.T), 0.02), profiles.ravel()
+    sigma, values = max(estimate_sigma(profiles.T), LEAST_SIGMA), profiles.ravel()
     known = ~np.isnan(values)
     prices = np.tile(np.where(first_rows(bounds), 0, np.log(profiles.shape[1])), len(profiles))
     levels = np.nanmedian(values) + np.r_[-0.6, np.arange(n_classes - 1)]
@@ -112,9 +113,7 @@ def cghseg_calls(profiles: Array, bounds: Array, n_classes: int = 4) -> Array:
 # %% ../../nbs/baselines/00_segmenters.ipynb #b0e9b81c
 def window_calls(profiles: Array, bounds: Array, width: int = 5) -> Array:
     """Calls from merged windows in which some sample is significantly high."""
-    from scipy.special import ndtri
-
-    sigma = max(estimate_sigma(profiles.T), 0.02)
+    sigma = max(estimate_sigma(profiles.T), LEAST_SIGMA)
     centred = np.nan_to_num(profiles - np.nanmedian(profiles)).T
 
     def is_high(cuts: Array, n_tests: int) -> Array:

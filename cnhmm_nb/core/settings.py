@@ -33,7 +33,8 @@ class Settings:
     per_probe: bool  # draw that rise for each probe, not once for each amplicon
     components: int  # of the unmixed breast tumours
     dilutions: tuple[float, ...]  # tumour fractions of the simulated series
-    array_probes: int  # of each simulated SNP array
+    series_probes: int  # of each of its arrays
+    array_probes: int  # of every other simulated SNP array
     cohort_size: int  # biopsies of the simulated HER2 trial
 
     def __post_init__(self) -> None:
@@ -46,6 +47,7 @@ class Settings:
             "amplitude": (0.1, 1000),
             "components": (2, 12),
             "dilutions": (0.03, 1),
+            "series_probes": (5000, 3_000_000),
             "array_probes": (5000, 3_000_000),
             "cohort_size": (5, 10_000),
         }

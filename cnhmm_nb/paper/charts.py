@@ -38,7 +38,8 @@ def legend_above(figure: Figure, ax: Axes, columns: int = 5) -> None:
     """Move the legend of `ax` to the top of the figure."""
     if legend := ax.get_legend():
         labels = [text.get_text() for text in legend.get_texts()]
-        figure.legend(legend.legend_handles, labels, loc="outside upper center", ncols=columns, frameon=False)
+        handles: Any = legend.legend_handles
+        figure.legend(handles, labels, loc="outside upper center", ncols=columns, frameon=False)
         legend.remove()
 
 # %% ../../nbs/paper/00_charts.ipynb #b9aa43b9
