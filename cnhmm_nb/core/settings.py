@@ -78,7 +78,7 @@ def read_setting(owner: type, name: str, value: object) -> Any:
             words = (
                 value
                 if hasattr(value, "__iter__") and not isinstance(value, str)
-                else text.replace(",", " ").split()
+                else text.strip("()[]").replace(",", " ").split()
             )
             return tuple(sorted({float(word) for word in words}))
         if kind is bool:

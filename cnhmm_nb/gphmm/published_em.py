@@ -32,6 +32,7 @@ def _forward(
     left: Array, right: Array, rows: Array, start: tuple[float, ...], moves: Array, alpha: Array, scale: Array
 ) -> None:
     """Fill `alpha` (probes by states) and `scale` for one chain."""
+    # π is a tuple, whose length the compiler knows, so that it can work on several states at once
     n_states, before = len(start), np.array(start)
     for t in range(len(rows)):
         total, a, b = 0.0, rows[t, 0], rows[t, 1]
@@ -89,7 +90,7 @@ class Posterior:
     expected: Array  # probes by features: each feature's posterior mean
     counts: tuple[Array, Array]  # for both tables, rows by states: the expected number of probes
     starts: Array  # s
-    moves: Array  # n
+    moves: Array  # T
 
 
 @kernel

@@ -34,10 +34,10 @@ class GphmmModel(Reading):
     centre: bool = True  # measure the grid's shifts from the median LRR, not from zero
     charge: float = 0.06  # for complexity, in nats per probe and per copy away from two
     thinning: int = 0  # screen the starts on every n-th probe; 0 thins to `SCREEN_PROBES`
-    screen_iterations: int = 8
+    screen_iterations: int = 8  # of EM, for each start
     keep_transitions: bool = False  # carry the screened transitions over to the whole array
-    max_copies: int = 5
-    max_iterations: int = 100
+    max_copies: int = 5  # the highest total copy number of a state
+    max_iterations: int = 100  # of EM, for the chosen start
     listed: int = 4  # the most solutions to list
 
     def __post_init__(self) -> None:

@@ -24,8 +24,8 @@ class HmmcnaModel:
     """The published HMMCNA, with a setting for each choice that its text leaves open."""
 
     smoothing: int = 5  # probes in the running mean; 1 for none
-    penalty: float = 0.001  # p: the number of amplicons expected by chance
-    width: float = 20  # w: the expected length of an amplicon, in probes
+    penalty: float = 0.001  # p₀: the number of amplicons expected by chance
+    width: float = 20  # W: the expected length of an amplicon, in probes
     noise: Literal["raw", "reduced", "smoothed"] = "raw"  # which σ the emissions use
     shared: bool = True  # share the chance of staying aberrant among the tuples
 

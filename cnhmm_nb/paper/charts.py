@@ -28,6 +28,8 @@ def draw_curves(
     import seaborn as sns
 
     options = {"palette": colours(table[hue]), "errorbar": ("se", 2), "err_kws": {"linewidth": 0}} | style
+    if table[x].nunique() == 1:  # a line through one point would not show
+        options["marker"] = "o"
     for ax, (score, title) in zip(axes, scores.items(), strict=True):
         sns.lineplot(table, x=x, y=score, hue=hue, legend=ax is axes[0], ax=ax, **options)
         ax.set(xlabel="", ylabel="")

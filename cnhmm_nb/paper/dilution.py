@@ -86,7 +86,7 @@ def dilution_scores(calls: pd.DataFrame, pure: pd.DataFrame, truth: pd.DataFrame
     """The scores of one mixture's calls, given the same method's calls on the pure line."""
     consistency, nothing = (score_alleles(table, pure, cap=4) for table in (calls, 0 * pure + 1))
     pairs = (
-        truth.join(calls, rsuffix="_called")
+        truth.join(calls.add_prefix("called_"))
         .value_counts()
         .reset_index()
         .drop_duplicates(ALLELES)

@@ -12,10 +12,10 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from ..cohort.genes import copy_number_at
-from ..cohort.quality import cohort_qc
 from matplotlib.figure import Figure
 
+from ..cohort.genes import copy_number_at
+from ..cohort.quality import cohort_qc
 from ..core.genome import in_region
 from ..figures.arrays import draw_array
 from ..figures.style import BLUE, GREY, VERMILION, GenomeAxis, draw_cloud, new_figure

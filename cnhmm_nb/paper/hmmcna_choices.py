@@ -17,7 +17,7 @@ from ..figures.style import new_figure
 from . import sweep
 from .charts import draw_curves
 from .study import OWN_DESIGN, Exhibit, Study, once
-from .sweep import CBS, PUBLISHED, RIVALS, published_calls, run_sweep, sweep_table
+from .sweep import CBS, PUBLISHED, RIVALS, Caller, published_calls, run_sweep, sweep_table
 from .verdicts import OUR_READING, knowing, verdicts_by_reading
 
 # %% ../../nbs/paper/05_hmmcna_choices.ipynb #d964ba37
@@ -35,7 +35,7 @@ def hmmcna_readings(study: Study) -> pd.DataFrame:
     for reading in OF_THE_DESIGN + OF_THE_MODEL:
         name, value = reading.split("=")
         other = study.changed(replicates=replicates, **{name: value})
-        caller = {PUBLISHED: partial(published_calls, model=other.hmmcna)}
+        caller: dict[str, Caller] = {PUBLISHED: partial(published_calls, model=other.hmmcna)}
         if reading in OF_THE_DESIGN:
             tables[reading] = run_sweep(other, caller | RIVALS, forgiving=False)
         else:
@@ -85,7 +85,7 @@ def hmmcna_choices_table(study: Study) -> pd.DataFrame:
         .unstack(sort=False)
     )
     return scores.set_axis(
-        [f"{score}, {level} noise" for score, level in scores.columns.to_list()], axis=1
+        [f"{column[0]}, {column[1]} noise" for column in scores.columns], axis=1
     ).reset_index()
 
 # %% ../../nbs/paper/05_hmmcna_choices.ipynb #8ad5f92b

@@ -24,7 +24,7 @@ from ..hmmcna.fit import fit_hmmcna
 from ..hmmcna.published import HmmcnaModel, decode_dense, extra_costs
 from ..io.datasets import load_dataset, published
 from .study import OTHER_DATA, PRINTED, Exhibit, Study, once
-from .sweep import CBS, CGHSEG, PUBLISHED, callers_of
+from .sweep import CBS, CGHSEG, PUBLISHED, Caller, callers_of
 from .verdicts import NO_DATA, UNTESTABLE, Claim, Finding, by_cases, on_stand_in
 from ..phylo.characters import marker_runs
 
@@ -60,7 +60,8 @@ def roma_calls(study: Study) -> tuple[dict[str, pd.DataFrame], pd.DataFrame]:
         published("hmmcna_table2").set_index("method")["seconds"].rename({"HMMCNA": DENSE, "CGHseg": CGHSEG})
     )
     calls, rows = {}, []
-    for method, caller in {DENSE: partial(_dense_calls, model=study.hmmcna), **callers_of(study)}.items():
+    callers: dict[str, Caller] = {DENSE: partial(_dense_calls, model=study.hmmcna), **callers_of(study)}
+    for method, caller in callers.items():
         caller(profiles[:, :500].copy(), np.array([0, 500]))
         started = time.process_time()
         called = caller(profiles, bounds)
