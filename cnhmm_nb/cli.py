@@ -7,6 +7,8 @@ __all__ = ['app', 'Output', 'Model', 'Normal', 'Pfb', 'Gc', 'Sex', 'Genome', 'Co
            'Offline', 'main', 'call', 'cohort', 'tree', 'reproduce']
 
 # %% ../nbs/cli.ipynb #97bdd629
+import atexit
+import gc
 import os
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Executor
@@ -33,7 +35,7 @@ Normal = Annotated[
     list[Path] | None,
     Option(
         metavar="FILE",
-        help="Matched normal. Repeat for ASCAT's two matrices, or for one normal per sample.",
+        help="Matched normal: a file, or a sample's name in the tumour's file. Repeat for ASCAT's two matrices, or for one normal per sample.",
     ),
 ]
 Pfb = Annotated[Path | None, Option(help="Population B-allele frequencies, by probe name.")]
@@ -74,6 +76,17 @@ def main(
 
 # %% ../nbs/cli.ipynb #fe424e1f
 @contextmanager
+def _importing() -> Iterator[None]:
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+        atexit.register(gc.freeze)
+
+
+@contextmanager
 def _running(count: int | None, scheduler: str | None, offline: bool = False) -> Iterator[Executor | None]:
     """An executor; and bad input becomes a message and an exit status."""
     os.environ.setdefault(
@@ -81,8 +94,9 @@ def _running(count: int | None, scheduler: str | None, offline: bool = False) ->
     )  # samples run side by side, and their matrices are small
     if offline:
         os.environ["CNHMM_OFFLINE"] = "1"
-    from cnhmm_nb.core.basics import InputError
-    from cnhmm_nb.workflow.jobs import workers
+    with _importing():
+        from cnhmm_nb.core.basics import InputError
+        from cnhmm_nb.workflow.jobs import workers
 
     try:
         with workers(count, scheduler) as executor:
@@ -147,8 +161,9 @@ def call(
     if not files and samples is None:
         raise typer.BadParameter("Give files, or a sheet with --samples.")
     with _running(workers, scheduler, offline) as executor:
-        from cnhmm_nb.core.columns import parse_columns
-        from cnhmm_nb.workflow.cohort import call_files
+        with _importing():
+            from cnhmm_nb.core.columns import parse_columns
+            from cnhmm_nb.workflow.cohort import call_files
 
         table = call_files(
             files or [],
@@ -241,7 +256,8 @@ def tree(
 ) -> None:
     """Find the markers that related samples share, and their phylogeny."""
     with _running(workers, scheduler, offline) as executor:
-        from cnhmm_nb.workflow.phylogeny import tree_files
+        with _importing():
+            from cnhmm_nb.workflow.phylogeny import tree_files
 
         result, notes = tree_files(
             files,

@@ -21,3 +21,9 @@ def offline_page():
         page.on("requestfailed", lambda request: faults.append(f"failed request: {request.url}"))
         yield page, faults
         browser.close()
+
+
+def drawn(page):
+    """Wait until a report has drawn all that was asked of it."""
+    page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done, 30)))")
+    page.wait_for_selector("body[aria-busy=false]", timeout=120_000)

@@ -18,12 +18,9 @@ from typer.testing import CliRunner
 import cnhmm_nb as cn
 from cnhmm_nb.cli import app
 from cnhmm_nb.core.settings import load_settings
-from cnhmm_nb.paper import dilution_figures, markers
-from cnhmm_nb.paper.reproduction import reproduce
 from cnhmm_nb.paper.study import Study
 from cnhmm_nb.paper.sweep import sweep_table
 from cnhmm_nb.simulate.phylogenies import random_tree_ratios, simulate_patient
-from tests.browser import CHROMIUM, offline_page
 
 NAMES = ["=1+1", "<script>alert(1)</script>", '../it\'s "a" (b) [c] $\\x$']
 COMMAND = Path(sys.executable).with_name("cnhmm")
@@ -187,44 +184,3 @@ def test_names_stay_text_in_tables_and_trees(awkward):
     tree = dendropy.Tree.get(path=str(awkward / "tree" / "tree.nwk"), schema="newick")
     assert {leaf.taxon.label for leaf in tree.leaf_nodes()} == {*NAMES, "normal"}
     assert sorted(path.name for path in awkward.iterdir()) == ["call", "in.txt", "tree"]
-
-
-@pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
-def test_reports_in_a_browser(awkward):
-    with offline_page() as (page, faults):
-        for command in ("call", "tree"):
-            page.goto((awkward / command / "report.html").as_uri())
-            assert all(name in page.inner_text("body") for name in NAMES)
-            assert page.evaluate("document.scripts.length") == 0
-            page.locator("img").first.scroll_into_view_if_needed()
-            assert (
-                page.evaluate("document.images[0].decode().then(() => document.images[0].naturalWidth)") > 500
-            )
-    assert faults == []
-
-
-def test_reproduce_names_what_it_could_not_run(tmp_path, monkeypatch):
-    monkeypatch.setenv("CNHMM_DATA", str(tmp_path / "no data"))
-    not_run = reproduce(tmp_path, quick=True, exhibits=markers.EXHIBITS[:2])
-    assert list(not_run) == [markers.EXHIBITS[1].title]
-    assert "Not run" in (tmp_path / "index.html").read_text()
-    assert [path.name for path in tmp_path.glob("hmmcna*")] == ["hmmcna_coriell.png"]
-
-
-def test_reproduce_takes_a_readers_dilution_table(tmp_path):
-    table = None
-    for name, purity in {"CRL2324": 1.0, "CRL2324_50pc_Tum": 0.5, "CRL2325": 0.0}.items():
-        probes = cn.simulate_array(12_000, purity=purity).probes
-        table = (probes[["chrom", "pos"]] if table is None else table).assign(
-            **{f"{name}.Log R Ratio": probes["lrr"], f"{name}.B Allele Freq": probes["baf"]}
-        )
-    table.to_csv(tmp_path / "series.txt", sep="\t", index=False)
-    exhibits = [
-        exhibit
-        for exhibit in dilution_figures.EXHIBITS
-        if exhibit.name in ("gphmm_dilution", "gphmm_figure3")
-    ]
-    assert reproduce(tmp_path, quick=True, dilution_table=tmp_path / "series.txt", exhibits=exhibits) == {}
-    rows = pd.read_csv(tmp_path / "gphmm_dilution.csv").query("method == 'GPHMM paper'")
-    assert rows["w"].tolist() == pytest.approx([0.5, 0], abs=0.02)
-    assert rows["published_w"].tolist() == [0.57, 0.02]

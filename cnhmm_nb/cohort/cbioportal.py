@@ -128,5 +128,6 @@ def cbioportal_files(
             description=about,
             data_filename="data_cna.seg",
         )
-        files["data_cna.seg"] = table_text(seg.assign(ID=seg["ID"].astype(str).map(ids)).dropna(subset="ID"))
+        seg = seg.assign(ID=seg["ID"].astype(str).map(ids)).dropna(subset="ID")
+        files["data_cna.seg"] = table_text(seg.fillna({"num.mark": 0}))  # the portal needs a count of probes
     return files

@@ -74,10 +74,16 @@ def _tidy(segments: pd.DataFrame) -> pd.DataFrame:
 # %% ../../nbs/cohort/00_changes.ipynb #66c47c2f
 def mean_by_length(table: pd.DataFrame, values: pd.Series) -> pd.Series:
     """Each sample's mean of `values` over the bases of `table`. Unknown values count for nothing."""
-    values = values.astype(float).reindex(table.index)
-    sums = pd.DataFrame({"sum": values * table["length"], "bases": values.notna() * table["length"]})
-    sums = sums.groupby(table["sample"], observed=False).sum()
-    return sums["sum"] / sums["bases"]
+    numbers, names, codes = (
+        values.to_numpy(float),
+        table["sample"].cat.categories,
+        table["sample"].cat.codes.to_numpy(),
+    )
+    bases = table["length"].to_numpy() * ~np.isnan(numbers)
+    sums, totals = (
+        np.bincount(codes, weights, len(names)) for weights in (bases * np.nan_to_num(numbers), bases)
+    )
+    return pd.Series(sums / np.where(totals > 0, totals, np.nan), names)
 
 # %% ../../nbs/cohort/00_changes.ipynb #24cbe1bb
 _TWO_XS = (
@@ -87,8 +93,10 @@ _TWO_XS = (
 
 def _germline(table: pd.DataFrame, given: pd.Series) -> pd.Series:
     """The copies of each segment in a normal cell. `given` is the sex by sample, where it is known."""
-    female = mean_by_length(table[table["chrom"] == "X"], table["minor_cn"] > 0) > _TWO_XS
-    male = mean_by_length(table[table["chrom"] == "Y"], table["total_cn"] > 0) > 0.5
+    if table["germline_cn"].notna().all():
+        return table["germline_cn"]
+    x, y = table[table["chrom"] == "X"], table[table["chrom"] == "Y"]
+    female, male = mean_by_length(x, x["minor_cn"] > 0) > _TWO_XS, mean_by_length(y, y["total_cn"] > 0) > 0.5
     xs = given.astype(str).str.lower().map({"female": 2, "f": 2, "xx": 2, "male": 1, "m": 1, "xy": 1})
     xs = xs.fillna(pd.Series(np.select([female, male], [2, 1], np.nan), given.index))
     own = xs.to_numpy(float)[table["sample"].cat.codes]
@@ -104,13 +112,11 @@ def relative_calls(
     table = _tidy(segments)
     known = pd.DataFrame({"sample": []}) if samples is None else samples
     known = known.set_index(known["sample"].astype(str)).reindex(table["sample"].cat.categories)
-    ploidy = mean_by_length(table[table["autosome"]], table["total_cn"]).to_numpy()
+    ploidy = mean_by_length(table, table["total_cn"].where(table["autosome"])).to_numpy()
     if "ploidy" in known:
         ploidy = np.where(known["sample"].notna(), known["ploidy"].to_numpy(float), ploidy)
     table["ploidy"] = ploidy[table["sample"].cat.codes]
-    table["germline_cn"] = _germline(
-        table, known["sex"] if "sex" in known else known["sample"].iloc[:0].reindex(known.index)
-    )
+    table["germline_cn"] = _germline(table, known.reindex(columns=["sex"])["sex"])
     table["expected"] = np.maximum(np.floor(table["ploidy"] + 0.5), 1) * table["germline_cn"] / 2
     table["state"] = copy_state(table["total_cn"].to_numpy(), table["expected"].to_numpy())
     one_allele = (table["minor_cn"] == 0) & (table["total_cn"] > 0) | (table["total_cn"] == 1)

@@ -78,7 +78,7 @@ def plot_cohort(
             axis.x, -percent * (loh == 1).sum(axis=1), "k", drawstyle="steps-mid", linewidth=0.7, label="LOH"
         )
     top.yaxis.set_major_formatter(lambda value, _: f"{abs(value):.0f}")
-    top.set_ylabel("% of samples\nloss          gain")
+    top.set_ylabel("% of samples")
 
     order = np.argsort(-(np.abs(state) > 0).sum(axis=0), kind="stable")
     colours = ListedColormap(list(STATE_COLOURS.values()))

@@ -25,6 +25,7 @@ from ..phylo.tree import Tree
 def plot(
     result: object,  # a fit of either model, a patient, a tree, a results folder, segments, or an array's probes
     region: str | None = None,  # such as "17" or "17:35,000,000-36,000,000"
+    **options: str,  # for a tree or a patient, `genome` labels its events with arms and genes
 ) -> Figure:
     """Draw a result, and return its figure."""
     raise TypeError(

@@ -22,7 +22,12 @@ function unpack(id) {
   return unpacked.get(id);
 }
 
-const rowsOf = ({ columns, data }) => data.map((row) => Object.fromEntries(columns.map((name, i) => [name, row[i]])));
+function rowsOf(columns) {
+  const rows = Object.values(columns)[0].map(() => ({}));
+  for (const [name, values] of Object.entries(columns)) values.forEach((value, i) => { rows[i][name] = value; });
+  return rows;
+}
+
 const once = (make) => { let made; return () => (made ??= make()); };
 const genes = once(async () => (byId("data-genes") ? rowsOf(await unpack("data-genes")) : []));
 const cohortSegments = once(async () => rowsOf(await unpack("data-cohort")));
@@ -57,13 +62,13 @@ function element(tag, properties, ...children) {
 }
 
 function table(rows, columns) {
-  const head = element("thead", {}, element("tr", {}, ...columns.map((name) => element("th", {}, name))));
+  const head = element("thead", {}, element("tr", {}, ...columns.map((name) => element("th", {}, ...name.split(/(?<=_)/).flatMap((part) => [part, element("wbr", {})])))));
   const body = element("tbody", {});
   for (const row of rows) {
     const line = body.appendChild(element("tr", { className: row.chosen ? "chosen" : "" }));
     for (const name of columns) line.appendChild(element("td", {}, shown(row[name]))).dataset.name = name;
   }
-  return element("div", { className: "table" }, element("table", { className: "wide" }, head, body));
+  return element("div", { className: rows.length > 25 ? "table long" : "table" }, element("table", { className: "wide" }, head, body));
 }
 
 // ---- Places: the whole genome (no `chrom`), or a range of one chromosome, perhaps around a gene
@@ -225,7 +230,7 @@ function drawSample(place, segments, probes) {
     }
   }
   const layout = {
-    height: 90 + 135 * Math.max(panels.length, 1.5),
+    height: 90 + 150 * Math.max(panels.length, 1.5),
     showlegend: true,
     legend: { orientation: "h", x: 1, xanchor: "right", y: 0.97, yanchor: "bottom", itemclick: false, itemdoubleclick: false },
   };
@@ -264,12 +269,12 @@ async function showSample(state) {
   byId("sample-name").value = state.sample;
   byId("sample-title").textContent = verdict ? `${sample.name}: ${verdict}` : sample.name;
   byId("sample-flags").replaceChildren(
-    ...sample.flags.map((flag) => element("p", { className: "flag" }, element("b", {}, `${flag}. `), about.flags[flag].join(" "))),
+    ...sample.flags.map((flag) => element("p", { className: "flag" }, element("b", {}, `${flag}. `), about.flags[flag].join(" What to do: "))),
     ...sample.notes.map((note) => element("p", { className: "note" }, note)),
   );
   byId("sample-solutions").replaceChildren(...solutionParts(sample, solutions, seen));
   const rows = segments.map((segment) => ({ ...segment, chosen: place.focus && touches(place.focus, segment) }));
-  const columns = stored.columns.filter((name) => segments.some((segment) => segment[name] !== null));
+  const columns = Object.keys(stored).filter((name) => segments.some((segment) => segment[name] !== null));
   byId("sample-segments").replaceChildren(
     element("h3", {}, `Segments in ${place.name}`),
     rows.length ? table(rows, columns) : element("p", {}, "None: no probe lies here."),

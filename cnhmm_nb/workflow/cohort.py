@@ -22,6 +22,7 @@ from ..core.basics import InputError, provenance
 from ..gphmm.fit import check_options
 from ..gphmm.model import gphmm_model
 from ..io.builds import build_name
+from ..io.counts import count_sources, holds_counts
 from ..io.genes import load_genes
 from ..io.read import File, check_columns, snp_sources, unique_name
 from ..io.write import RECORD_FORMAT, ResultFolder, table_text
@@ -29,26 +30,50 @@ from .conclusions import GENOME_TABLES, TABLES, cohort_report, conclusions
 from .fitting import checksums, fit_rows
 from .pages import run_record
 from .records import Record, Settings, Store, samples_in
-from .sample_sheet import OWN_SHEET, Row, SampleSheet, read_sample_sheet, sheet_of
+from cnhmm_nb.workflow.sample_sheet import (
+    OWN_SHEET,
+    Row,
+    SampleSheet,
+    read_sample_sheet,
+    sheet_of,
+    with_normal,
+)
 
 # %% ../../nbs/workflow/03_cohort.ipynb #edf93a08
-def _rows_of(files: Sequence[File], normal: Sequence[File], given: Row, settings: Settings) -> list[Row]:
-    def sources(paths: Sequence[File]) -> list[tuple[Path, ...]]:
-        return [
-            tuple(Path(path).expanduser() for path in own)
-            for own in snp_sources(list(paths), settings.columns)
+def _sources(paths: Sequence[File], settings: Settings) -> list[Row]:
+    """The files in groups that are read together, in the order given."""
+    files, counted = [Path(path).expanduser() for path in paths], []
+    if files and holds_counts(files, columns=settings.columns):
+        groups = [tuple(map(Path, group)) for group in count_sources([*files], settings.columns)]
+        counted = [
+            Row(group, counts=True) for group in groups if holds_counts(group, columns=settings.columns)
         ]
+    taken, place = {path for row in counted for path in row.files}, {path: i for i, path in enumerate(files)}
+    arrays = snp_sources([path for path in files if path not in taken], settings.columns)
+    rows = [Row(tuple(map(Path, group))) for group in arrays]
+    return sorted(counted + rows, key=lambda row: place[row.files[0]]) if counted else rows
 
-    def names(source: tuple[Path, ...]) -> list[str | None]:
+
+def _rows_of(files: Sequence[File], normal: Sequence[File], given: Row, settings: Settings) -> list[Row]:
+    def names(source: Row) -> list[str | None]:
         try:
             return [found.name for found in samples_in(source, settings)]
         except InputError:
             return [None]  # reported when it is fitted
 
-    rows = [replace(given, files=source) for source in sources(files)]
-    normals = [(source, found.name) for source in sources(normal) for found in samples_in(source, settings)]
+    rows = [replace(source, **given.given) for source in _sources(files, settings)]
+    if (
+        len(normal) == 1
+        and (named := [with_normal(row, str(normal[0]), {}, Path()) for row in rows])[0].normal_sample
+    ):
+        return named  # not a file, but the name of a sample in the tumours' own
+    normals = [
+        (source.files, found.name)
+        for source in _sources(normal, settings)
+        for found in samples_in(source, settings)
+    ]
     if len(normals) > 1:
-        rows = [replace(row, name_in_file=name) for row in rows for name in names(row.files)]
+        rows = [replace(row, name_in_file=name) for row in rows for name in names(row.source)]
         if len(rows) != len(normals):
             raise InputError(
                 f"There are {len(normals)} normals for {len(rows)} samples. Give one normal, or one for each sample, or pair them by name with --samples."
@@ -209,7 +234,11 @@ def call_files(
         model, genome and build_name(genome), pfb, gc, positions, dict(columns) if columns else None, log_base
     )
     sheet = read_sample_sheet(samples, given) if samples else None
-    rows = sheet.rows if sheet else _rows_of(files, normal, given, settings)
+    if sheet is None:
+        rows = _rows_of(files, normal, given, settings)
+    else:
+        counted = {own for own in {row.files for row in sheet.rows} if holds_counts(own, columns=columns)}
+        rows = [replace(row, counts=row.files in counted) for row in sheet.rows]
     data = [
         *(path for row in rows for path in row.files),
         *(path for row in rows for path in row.normal),

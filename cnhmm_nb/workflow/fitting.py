@@ -86,7 +86,7 @@ def _work(job: _Job) -> tuple[Slot, Record | None]:
         if not _sees(job.stamps):
             return job.slot, None
         try:
-            found = next(samples_in(job.row.files, job.settings))
+            found = next(samples_in(job.row.source, job.settings))
         except InputError:
             return job.slot, None
         if not found.alone:
@@ -109,7 +109,7 @@ class _Normals:
         self.held: dict[tuple[tuple[Path, ...], str | None], Path | InputError] = {}
 
     def of(self, row: Row) -> pd.DataFrame | None:
-        if not row.normal:
+        if not row.normal or row.counts:
             return None
         if (row.normal, normal_name(row)) not in self.held:
             saved: dict[Callable[[], pd.DataFrame], Path | InputError] = {}
@@ -143,18 +143,18 @@ class _Run:
             record["view"]["signal"] = thinned(record["view"]["signal"], REPORT_BYTES // self.views)
         self.records[slot] = record
 
-    def waiting(self) -> dict[tuple[Path, ...], list[int]]:
+    def waiting(self) -> dict[Row, list[int]]:
         """The rows that have no record yet, by their files."""
-        done, sources = {i for i, _ in self.records}, dict[tuple[Path, ...], list[int]]()
+        done, sources = {i for i, _ in self.records}, dict[Row, list[int]]()
         for i, row in enumerate(self.rows):
             if i not in done:
-                sources.setdefault(row.files, []).append(i)
+                sources.setdefault(row.source, []).append(i)
         return sources
 
     def read_by_workers(self) -> Iterator[_Job]:
         for i, *others in self.waiting().values():
             row, settings = _absolute(self.rows[i], self.settings)
-            if not others and row.normal != row.files:
+            if not others and (row.counts or row.normal != row.files):
                 try:
                     normal = (
                         self.normals.of(self.rows[i]) if self.normals.uses[self.rows[i].normal] > 1 else None
@@ -165,17 +165,19 @@ class _Run:
                 yield _Job((i, 0), row, settings, normal, stamps=stamps)
 
 # %% ../../nbs/workflow/09_fitting.ipynb #88f9b8bc
-def _read_here(run: _Run, files: tuple[Path, ...], numbers: list[int]) -> Iterator[_Job]:
+def _read_here(run: _Run, source: Row, numbers: list[int]) -> Iterator[_Job]:
     """The jobs of the rows that name one source."""
     wanted: dict[str | None, list[int]] = {}
     for i in numbers:
         wanted.setdefault(run.rows[i].name_in_file or run.rows[i].sample, []).append(i)
-    names, fault = list[str](), None
+    files, names, fault = source.files, list[str](), None
     try:
-        for name, load, alone in samples_in(files, run.settings):
+        for name, load, alone in samples_in(source, run.settings):
             takers = [i for own in (list(wanted) if alone else [name]) if own for i in wanted.pop(own, [])]
             for i in takers + wanted.get(None, []):
                 row, slot = run.rows[i], (i, len(names))
+                if not (row.sample or alone) and (row.normal, row.normal_sample) == (files, name):
+                    continue  # the others' normal
                 if record := run.store.get(row, None if alone else name):
                     run.keep(slot, record)
                     continue
@@ -217,5 +219,5 @@ def fit_rows(rows: Sequence[Row], store: Store, executor: Executor | None = None
 
         if executor and len(run.waiting()) > 1:
             finish(run.read_by_workers())
-        finish(job for files, numbers in run.waiting().items() for job in _read_here(run, files, numbers))
+        finish(job for source, numbers in run.waiting().items() for job in _read_here(run, source, numbers))
     return [(rows[i], run.records[i, place]) for i, place in sorted(run.records)]

@@ -70,7 +70,7 @@ def render_page(
     most_rows: int = 5000,  # of a table; the page says when it has cut one
     *,
     lead: str = "",  # a sentence under the title
-    scripts: Sequence[Markup] = (),  # script elements, which come last so that the text shows first
+    scripts: Sequence[str] = (),  # the HTML of script elements, which come last so that the text shows first
 ) -> str:
     """A whole page."""
     from jinja2 import Environment
@@ -84,7 +84,7 @@ def render_page(
     environment.filters.update(
         cell=_cell,
         address=lambda image: f"data:image/png;base64,{b64encode(image).decode()}",
-        table_kind=lambda table: "widest" if table.shape[1] > 16 else "wide" if table.shape[1] > 3 else "",
+        table_kind=lambda table: "widest" if table.shape[1] > 15 else "wide" if table.shape[1] > 3 else "",
     )
     text = environment.from_string(str(template("page.html"))).render(
         title=title, lead=lead, sections=sections, most_rows=most_rows, style=template("page.css")

@@ -11,9 +11,11 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files as package_files
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,6 +24,7 @@ import pandas as pd
 from ..core.basics import InputError, provenance
 from ..gphmm.fit import fit_gphmm
 from ..gphmm.result import GphmmFit
+from ..io.counts import iter_counts
 from ..io.read import read_annotations, snp_samples, unique_name
 from ..io.write import write_whole
 from .sample_sheet import Row
@@ -56,24 +59,11 @@ def fit_record(fit: GphmmFit) -> Record:
         name: {column: values.tolist() for column, values in table.items()} for name, table in tables.items()
     }
     relations = record["solutions"]["relation"]
-    reported = (
-        relations.index("given")
-        if "given" in relations
-        else relations.index("reported")
-        if "reported" in relations
-        else -1
-    )
-    solutions = fit.solutions.assign(reported=[i == reported for i in range(len(relations))])
-    others = {
-        number: table
-        for number, table in getattr(fit, "alternatives", {}).items()
-        if table is not fit.segments
-    }
-    return {
-        **record,
-        "summary": fit.summary(),
-        "view": sample_view(fit.segments, fit.probes, solutions, others),
-    }
+    reported = next((relations.index(own) for own in ("given", "reported") if own in relations), None)
+    shown = None if reported is None else record["solutions"].get("solution", {reported: 0})[reported]
+    others = {number: table for number, table in getattr(fit, "alternatives", {}).items() if number != shown}
+    view = sample_view(fit.segments, fit.probes, fit.solutions, others, reported)
+    return {**record, "summary": fit.summary(), "view": view}
 
 # %% ../../nbs/workflow/08_records.ipynb #1a109c56
 class Found(NamedTuple):
@@ -100,17 +90,45 @@ def _held(load: Callable[[], pd.DataFrame]) -> Callable[[], pd.DataFrame]:
     return again
 
 
-def samples_in(files: Sequence[Path], settings: Settings) -> Iterator[Found]:
-    """The samples of one file, or of two that are read together."""
+def _counts(source: Row, settings: Settings) -> Iterator[pd.DataFrame]:
+    """Each tumour's counts. A normal is the only sample of its file, or else is known by its name."""
+    files, name = list(dict.fromkeys([*source.files, *source.normal])), source.normal_sample
+    if source.normal in ((), source.files):
+        return iter_counts(files, normal=name, columns=settings.columns)
+    tables = iter_counts(files, normal=source.normal[0], columns=settings.columns)
+    try:
+        return chain([next(tables)], tables)
+    except InputError as error:
+        with suppress(InputError):
+            tables = iter_counts(files, normal=name or source.normal[0], columns=settings.columns)
+            return chain([next(tables)], tables)
+        raise error from None
+
+
+def _samples(source: Row, settings: Settings) -> Iterator[tuple[str, Callable[[], pd.DataFrame]]]:
+    if source.counts:
+        return (
+            (table.attrs["sample"], partial(table.copy, deep=False)) for table in _counts(source, settings)
+        )
+    if len(source.files) > 2:
+        raise InputError(
+            f"{source.files[2]} is a third file for one array. Give one, or a LogR and a BAF matrix."
+        )
     annotations = read_annotations(settings.pfb, settings.gc, settings.positions, settings.columns)
-    samples, seen = snp_samples(list(files), annotations, settings.columns, settings.log_base), Counter[str]()
+    samples = snp_samples(list(source.files), annotations, settings.columns, settings.log_base)
+    return ((sample.name, sample.load) for sample in samples)
+
+# %% ../../nbs/workflow/08_records.ipynb #4358ec97
+def samples_in(source: Row, settings: Settings) -> Iterator[Found]:
+    """The samples of one file, or of several that are read together."""
+    samples, seen = _samples(source, settings), Counter[str]()
     if (first := next(samples, None)) is None:
-        raise InputError(f"{files[0]} holds no sample.")
-    load, second = _held(first.load), next(samples, None)
-    yield Found(unique_name(first.name, seen), load, second is None)
-    while second is not None:
-        yield Found(unique_name(second.name, seen), second.load, False)
-        second = next(samples, None)
+        raise InputError(f"{source.files[0]} holds no sample.")
+    load, later = _held(first[1]), next(samples, None)
+    yield Found(unique_name(first[0], seen), load, later is None)
+    while later is not None:
+        yield Found(unique_name(later[0], seen), later[1], False)
+        later = next(samples, None)
 
 
 def absent(wanted: str | None, files: Sequence[Path], names: Sequence[str]) -> InputError:
@@ -131,7 +149,7 @@ def normals_of(
 ) -> Iterator[tuple[str | None, Callable[[], pd.DataFrame]]]:
     """The normal of each name that these rows want from their one source of normals."""
     wanted, names = {normal_name(row) for row in rows}, []
-    for name, load, alone in samples_in(rows[0].normal, settings):
+    for name, load, alone in samples_in(Row(rows[0].normal), settings):
         names.append(name)
         for own in wanted if alone else wanted & {name}:
             yield own, load
@@ -148,11 +166,11 @@ def fitted(row: Row, found: Found, normal: pd.DataFrame | None, settings: Settin
     """The record of one sample. Its normal is read here if the row has one and none is given."""
     try:
         probes = found.load()
-        if row.normal == row.files and (found.alone or normal_name(row) == found.name):
+        if not row.counts and row.normal == row.files and (found.alone or normal_name(row) == found.name):
             raise InputError(
                 f"{row.files[0]} has no sample {normal_name(row)!r} but the tumour, and the normal is no file or row of the sheet."
             )
-        if row.normal and normal is None:
+        if row.normal and normal is None and not row.counts:
             normal = next(load() for _, load in normals_of([row], settings))
         options = {"genome": settings.genome} if settings.genome else {}
         record = fit_record(fit_gphmm(probes, model=settings.model, normal=normal, **options, **row.given))

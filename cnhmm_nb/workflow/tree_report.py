@@ -88,7 +88,7 @@ def marker_table(tree: Tree, links: Mapping[str, Link], genes: pd.DataFrame | No
     for i, (event, codes) in enumerate(zip(events.to_dict("records"), tree.characters.codes, strict=True)):
         carriers, unknown = names[codes == PRESENT].tolist(), names[codes == UNKNOWN].tolist()
         row: dict[Any, object] = {"marker": i, "place": "whole genome", "genes": ""}
-        if pd.notna(event.get("start")) and event["end"] >= event["start"] and event["end"] > 0:
+        if "chrom" in event and event.get("kind") != "doubling":
             chrom, start, end = event["chrom"], int(event["start"]), int(event["end"])
             margin, seen_in = (
                 max((end - start) // 4, 1_000_000),

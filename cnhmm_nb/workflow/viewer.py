@@ -4,8 +4,7 @@
 
 # %% auto #0
 __all__ = ['MOST_PROBES', 'PROBE', 'REPORT_BYTES', 'SEGMENT_TERMS', 'ALLELE_TERMS', 'most_telling', 'pack_signal', 'View',
-           'table_json', 'packed', 'sample_view', 'thinned', 'viewer_scripts', 'sample_links', 'attention_section',
-           'samples_section']
+           'packed', 'sample_view', 'thinned', 'viewer_scripts', 'sample_links', 'attention_section', 'samples_section']
 
 # %% ../../nbs/workflow/07_viewer.ipynb #7ca216a6
 import json
@@ -18,7 +17,6 @@ from typing import Any, TypedDict
 
 import numpy as np
 import pandas as pd
-from markupsafe import Markup
 
 from ..core.basics import Array
 from ..core.genome import genome_order, is_assembled
@@ -48,10 +46,8 @@ def pack_signal(probes: pd.DataFrame, segments: pd.DataFrame, chromosomes: list[
     """The most telling probes on those chromosomes. A missing LRR is -128, and a missing BAF 255."""
 
     def numbered(table: pd.DataFrame, column: str) -> tuple[Array, Array]:
-        own = pd.Categorical(table["chrom"])
-        number = np.array([index.get(name, -1) for name in own.categories.tolist()], dtype=np.int64)[
-            own.codes
-        ]
+        codes, names = table["chrom"].array.factorize()
+        number = np.array([index.get(name, -1) for name in names.tolist()], dtype=np.int64)[codes]
         return number, (number << 32) + table[column].to_numpy(np.int64)
 
     index = {name: i for i, name in enumerate(chromosomes)}
@@ -100,36 +96,47 @@ class View(TypedDict):
     ends: dict[str, int]  # the last position on each chromosome
 
 
-def table_json(table: pd.DataFrame) -> str:
-    """A table as JSON, with its `columns` and its rows of `data`."""
-    return table.to_json(orient="split", index=False, double_precision=3)
+def _columns(table: pd.DataFrame, names: Sequence[str] | None = None) -> dict[str, list[object]]:
+    """A table's columns as lists, with three decimals, and None for what is missing."""
+
+    def listed(values: Array) -> list[object]:
+        if values.dtype.kind in "iub":
+            return list(values.tolist())
+        cells = (values.round(3) if values.dtype.kind == "f" else values).astype(object)
+        cells[~np.isfinite(values) if values.dtype.kind == "f" else pd.isna(values)] = None
+        return list(cells.tolist())
+
+    present = table.columns.tolist()
+    return {name: listed(np.asarray(table[name])) for name in names or present if name in present}
 
 
-def packed(text: str) -> str:
-    """Text, compressed and written in base 64."""
-    return b64encode(zlib.compress(text.encode(), 2)).decode()
+def packed(content: object) -> str:
+    """Plain values as JSON, compressed and written in base 64."""
+    return b64encode(zlib.compress(json.dumps(content, separators=(",", ":")).encode(), 2)).decode()
 
 
 def sample_view(
     segments: pd.DataFrame,
     probes: pd.DataFrame | None = None,  # chrom, pos, lrr, and baf if there is one
-    solutions: pd.DataFrame | None = None,  # with `reported`, true for the row that `segments` belongs to
+    solutions: pd.DataFrame | None = None,
     alternatives: Mapping[int, pd.DataFrame] | None = None,  # the segments of the other solutions
+    reported: int | None = None,  # the row of `solutions` that `segments` belongs to
 ) -> View:
     """One sample, ready for the page."""
-
-    def shown(table: pd.DataFrame) -> str:
-        present = set(table.columns.tolist())
-        return table_json(table[[name for name in _SHOWN if name in present]])
-
-    last = dict(zip(segments["chrom"].tolist(), segments["end"].tolist(), strict=True))
+    shown = _columns(segments, _SHOWN)
+    last: dict[Any, Any] = dict(zip(shown["chrom"], shown["end"], strict=True))
     chromosomes = [name for name in last if is_assembled(name)][:255] or list(last)[:255]
-    others = ",".join(f'"{number}":{shown(table)}' for number, table in (alternatives or {}).items())
-    tables = (
-        f'{{"chromosomes":{json.dumps(chromosomes)},"n_probes":{0 if probes is None else len(probes)},'
-        f'"segments":{shown(segments)},"alternatives":{{{others}}},'
-        f'"solutions":{"null" if solutions is None else table_json(solutions)}}}'
-    )
+    tables = {
+        "chromosomes": chromosomes,
+        "n_probes": 0 if probes is None else len(probes),
+        "segments": shown,
+        "alternatives": {
+            int(number): _columns(table, _SHOWN) for number, table in (alternatives or {}).items()
+        },
+        "solutions": None
+        if solutions is None
+        else {**_columns(solutions), "reported": [i == reported for i in range(len(solutions))]},
+    }
     signal = "" if probes is None else pack_signal(probes, segments, chromosomes)
     return View(signal=signal, tables=packed(tables), ends={name: last[name] for name in chromosomes})
 
@@ -144,11 +151,13 @@ def thinned(signal: str, room: int) -> str:
 
 def _cards(names: Sequence[str], samples: pd.DataFrame, flags: pd.DataFrame) -> list[dict[str, object]]:
     """What is said above each sample's figure."""
-    rows = {
-        str(row["sample"]): row
-        for row in samples.astype(object).where(samples.notna(), None).to_dict("records")
-    }
-    raised = flags.groupby("sample")["flag"].agg(list).to_dict()
+    columns: dict[str, list[Any]] = _columns(
+        samples, ["sample", "purity", "ploidy", "sex", "given", "dropped", "notes", "line"]
+    )
+    rows = {str(row[0]): dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)}
+    raised: dict[str, list[str]] = {}
+    for name, flag in zip(flags["sample"], flags["flag"], strict=True):
+        raised.setdefault(name, []).append(flag)
     cards = []
     for name in names:
         row = rows.get(name, {})
@@ -181,7 +190,7 @@ def viewer_scripts(
     genome: str | None,
     about: Mapping[str, Any],  # more for the script to know
     tables: Mapping[str, pd.DataFrame] | None = None,  # and tables for it to open when it needs them
-) -> list[Markup]:
+) -> list[str]:
     """The data, the plotting library and the script, for the end of a page."""
     ends: dict[str, int] = {}
     for view in views.values():
@@ -197,7 +206,7 @@ def viewer_scripts(
         **({} if genes is None else {"genes": genes[["gene", "chrom", "start", "end"]]}),
     }
     data = {"about": json.dumps({**known, **about}).replace("<", "\\u003c")}
-    data |= {name: packed(table_json(table)) for name, table in tables.items()}
+    data |= {name: packed(_columns(table)) for name, table in tables.items()}
     data |= {f"view-{i}": view["tables"] for i, view in enumerate(views.values())}
 
     plotly = find_spec("plotly")  # found, not imported: only its JavaScript is needed
@@ -206,10 +215,7 @@ def viewer_scripts(
     room = (REPORT_BYTES - len(library) - sum(map(len, data.values()))) // max(len(views), 1)
     data |= {f"signal-{i}": thinned(view["signal"], room) for i, view in enumerate(views.values())}
     stored = [f'<script type="text/plain" id="data-{name}">{text}</script>' for name, text in data.items()]
-    return [
-        *map(Markup, stored),
-        *(Markup(f"<script>{code}</script>") for code in (library, template("report.js"))),
-    ]
+    return [*stored, "<script>", library, "</script><script>", template("report.js"), "</script>"]
 
 # %% ../../nbs/workflow/07_viewer.ipynb #ab92973f
 def sample_links(names: Sequence[str]) -> dict[str, Link]:
