@@ -282,6 +282,22 @@ def tree(
 @app.command()
 def reproduce(
     output: Output = Path("results"),
+    only: Annotated[
+        list[str] | None,
+        Option(
+            "--only",
+            metavar="EXPERIMENT",
+            help="Run only this experiment, such as sweep or dilution. Repeat it for several; an unknown name lists them all.",
+        ),
+    ] = None,
+    changes: Annotated[
+        list[str] | None,
+        Option(
+            "--set",
+            metavar="NAME=VALUE",
+            help="Change a setting, as in replicates=3 or centre=false. Repeat it for several; an unknown name lists them all.",
+        ),
+    ] = None,
     quick: Annotated[bool, Option("--quick", help="Fewer replicates and smaller arrays.")] = False,
     dilution_table: Annotated[
         Path | None,
@@ -299,7 +315,13 @@ def reproduce(
         from cnhmm_nb.paper.reproduction import reproduce
 
         not_run = reproduce(
-            output, quick=quick, dilution_table=dilution_table, force=force, executor=executor
+            output,
+            quick=quick,
+            only=only or (),
+            settings=changes or (),
+            dilution_table=dilution_table,
+            force=force,
+            executor=executor,
         )
     for title, reason in not_run.items():
         typer.echo(f"Not run: {title}. {reason}")

@@ -19,8 +19,7 @@ import pandas as pd
 from ..cohort.quality import cohort_qc
 from ..cohort.results import load_results
 from ..core.basics import InputError, provenance
-from ..gphmm.fit import check_options
-from ..gphmm.model import gphmm_model
+from ..gphmm.fit import check_options, gphmm_model
 from ..io.builds import build_name
 from ..io.counts import count_sources, holds_counts
 from ..io.genes import load_genes

@@ -60,8 +60,8 @@ def fit_record(fit: GphmmFit) -> Record:
     }
     relations = record["solutions"]["relation"]
     reported = next((relations.index(own) for own in ("given", "reported") if own in relations), None)
-    shown = None if reported is None else record["solutions"].get("solution", {reported: 0})[reported]
-    others = {number: table for number, table in getattr(fit, "alternatives", {}).items() if number != shown}
+    shown = None if reported is None else record["solutions"]["solution"][reported]
+    others = {number: table for number, table in fit.alternatives.items() if number != shown}
     view = sample_view(fit.segments, fit.probes, fit.solutions, others, reported)
     return {**record, "summary": fit.summary(), "view": view}
 
@@ -172,8 +172,9 @@ def fitted(row: Row, found: Found, normal: pd.DataFrame | None, settings: Settin
             )
         if row.normal and normal is None and not row.counts:
             normal = next(load() for _, load in normals_of([row], settings))
-        options = {"genome": settings.genome} if settings.genome else {}
-        record = fit_record(fit_gphmm(probes, model=settings.model, normal=normal, **options, **row.given))
+        record = fit_record(
+            fit_gphmm(probes, model=settings.model, normal=normal, genome=settings.genome, **row.given)
+        )
         record["summary"]["notes"] = " ".join(probes.attrs.get("notes", []))
     except InputError as error:
         record = failure(row, error)
