@@ -10,7 +10,8 @@ import pytest
 
 import cnhmm_nb as cn
 from cnhmm_nb.io import samples
-from cnhmm_nb.io.sheets import BLOCK, WriteError
+from cnhmm_nb.io.bytes import BLOCK
+from cnhmm_nb.io.sheets import WriteError
 
 RANDOM = np.random.default_rng(0)
 N = 400
@@ -281,3 +282,17 @@ def test_a_column_of_remarks_is_no_sample_but_one_remark_is_an_error(saved):
 def test_rows_with_no_sample_are_not_a_sample(saved):
     with pytest.raises(cn.InputError, match="name no sample"):
         cn.read_snp(saved(PROBES.assign(sample=["A", *[""] * (N - 1)])))
+
+
+def test_a_description_of_the_columns_is_not_the_header(saved):
+    platform = saved(
+        PLATFORM.assign(**{"Gene Symbol": "A"}), "#POSITION = chromosome position of the probe\n"
+    )
+    series = saved(pd.DataFrame({"ID_REF": PROBES["probe"], "GSM1": LRR}))
+    assert cn.read_ratios(series, platform=platform, log_base=2)["GSM1"].equals(LRR)
+
+
+def test_rows_kept_and_dropped_add_up(saved):
+    table = PROBES.drop(columns="lrr").assign(depth_ratio=np.exp2(LRR).where(LRR.index % 50 > 0, 0))
+    probes = cn.read_snp(saved(table, below="#1\t5\trs\t0.5\t1.0\n"))
+    assert probes.attrs["dropped"] == {"no chromosome": 1, "no LRR": 8} and len(probes) == N - 8

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -13,11 +14,14 @@ import pandas as pd
 import psutil
 import pytest
 from distributed import LocalCluster
+from typer.testing import CliRunner
 
 import cnhmm_nb as cn
+from cnhmm_nb.cli import app
 from cnhmm_nb.core.genome import spans
 from cnhmm_nb.io.sheets import WriteError
 from cnhmm_nb.io.write import ResultFolder, seg_table, table_text
+from cnhmm_nb.simulate.phylogenies import random_tree_ratios
 from cnhmm_nb.workflow.jobs import run_jobs
 
 OLD = {"a.tsv": "old a", "stale/b.tsv": "old b", "report.html": "old report"}
@@ -165,6 +169,7 @@ def test_a_scheduler_with_no_worker_is_reported(monkeypatch, capsys):
 SCHEDULER = """
 import time
 from distributed import LocalCluster
+from typer.testing import CliRunner
 cluster = LocalCluster(1, 1, False, protocol="tcp", host="127.0.0.1", dashboard_address="127.0.0.1:0")
 print(cluster.scheduler_address, flush=True)
 time.sleep(300)
@@ -183,3 +188,60 @@ def test_a_scheduler_that_dies_is_reported(tmp_path, caplog):
         finally:
             cluster.kill()
     assert not [record for record in caplog.records if record.exc_info]
+
+
+def test_an_install_with_nowhere_to_cache_its_kernels_runs(tmp_path):
+    package = shutil.copytree(
+        Path(cn.__file__).parent, tmp_path / "cnhmm_nb", ignore=shutil.ignore_patterns("__pycache__")
+    )
+    for folder in [path.parent for path in package.rglob("__init__.py")]:
+        (folder / "__pycache__").touch()  # a file in the folder's place stops even root
+    nowhere = str(package / "__pycache__" / "home")
+    places = {
+        "HOME": nowhere,
+        "XDG_CACHE_HOME": nowhere,
+        "NUMBA_CACHE_DIR": nowhere,
+        "PYTHONPATH": str(tmp_path),
+    }
+    (package / "probe.py").write_text(
+        "from .core.basics import kernel\n@kernel\ndef double(x): return 2 * x\n"
+    )
+    script = "from cnhmm_nb.probe import double; assert double(2) == 4"
+    subprocess.run([sys.executable, "-c", script], env=os.environ | places, cwd=tmp_path, check=True)
+
+
+def command(*arguments):
+    return CliRunner().invoke(app, [*map(str, arguments), "-j", "1"], catch_exceptions=False)
+
+
+@pytest.fixture(scope="module")
+def inputs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("inputs")
+    cn.simulate_array(8000).probes.rename(columns={"pos": "Median.bp"}).to_csv(
+        folder / "call.csv", index=False
+    )
+    random_tree_ratios(5, 4000).ratios.rename(columns={"pos": "Median.bp"}).to_csv(
+        folder / "tree.csv", index=False
+    )
+    return folder
+
+
+@pytest.mark.parametrize("name", ["call", "tree"])
+def test_a_command_spares_its_input(inputs, tmp_path, name):
+    given = shutil.copy(inputs / f"{name}.csv", tmp_path / "samples.tsv")
+    result = command(name, given, "-o", tmp_path, "--force", "--column", "Median.bp=pos")
+    assert result.exit_code == 1 and "is an input" in result.stderr
+    assert contents(tmp_path) == {"samples.tsv": (inputs / f"{name}.csv").read_text()}
+
+
+@pytest.mark.parametrize("name", ["call", "tree"])
+def test_identical_runs_write_identical_bytes(inputs, tmp_path, name):
+    arguments = [name, inputs / f"{name}.csv", "--column", "Median.bp=pos", "-o"]
+    assert command(*arguments, tmp_path / "first").exit_code == 0
+    again = [sys.executable, "-c", "from cnhmm_nb.cli import app; app()", *arguments, tmp_path / "second"]
+    subprocess.run(again, env=os.environ | {"PYTHONHASHSEED": "1"}, check=True)
+    first, second = (contents(tmp_path / run) for run in ("first", "second"))
+    assert (
+        "report.html" in first
+        and [name for name in first | second if first.get(name) != second.get(name)] == []
+    )

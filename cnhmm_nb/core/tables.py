@@ -84,7 +84,9 @@ def chromosome_codes(labels: pd.Series) -> tuple[Array, list[str]]:
     """A code for each row, and the plain chromosome name of each code."""
     codes, found = pd.factorize(labels, use_na_sentinel=False)
     names = [
-        "0" if pd.isna(label) or str(label).strip().lower() in MISSING else chromosome_name(label)
+        "0"
+        if pd.isna(label) or str(label).strip().lower() in MISSING or str(label).startswith("#")
+        else chromosome_name(label)
         for label in found
     ]
     sizes: Counter[str] = Counter()

@@ -13,8 +13,9 @@ from pathlib import Path
 
 from ..core.basics import InputError
 from ..core.columns import plain
+from .bytes import lines_of, text_blocks
 from .samples import Format
-from .sheets import Sheet, lines_of, text_blocks
+from .sheets import Sheet
 from .wide import wide_samples
 
 # %% ../../nbs/io/10_geo.ipynb #675d0ecd

@@ -17,8 +17,9 @@ from ..core.basics import InputError
 from ..core.columns import find_roles
 from ..core.genome import run_bounds
 from ..core.tables import check_size
+from .bytes import BLOCK
 from .samples import Format, Sample, side_by_side, spooled
-from .sheets import BLOCK, Sheet, declared
+from .sheets import Sheet, declared
 
 # %% ../../nbs/io/02_long.ipynb #8bd9683b
 def _check_samples(sheet: Sheet, found: int) -> list[str]:

@@ -19,7 +19,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from ..core.basics import InputError
-from ..core.columns import Columns, as_numbers, same_header
+from ..core.columns import Columns, as_numbers, find_roles, same_header
 from ..core.genome import same_places
 from ..core.tables import add_notes, check_size, sample_names, spread_over, tidy_probes, tidy_ratios
 from .affymetrix import AFFYMETRIX
@@ -30,8 +30,8 @@ from .full_table import FULL_TABLE
 from .geo import GEO, is_soft, platform_part, soft_tables
 from .long import LONG
 from .samples import Format, Sample
-from .scales import LogBase, checked_base, convert_to_log2, unstated_base
-from .sheets import Sheet, blaming, check_rows, open_sheet
+from .scales import UNMEASURED, LogBase, checked_base, convert_to_log2, unstated_base
+from .sheets import NoHeader, Sheet, blaming, check_rows, open_sheet
 from .vcf import VCF
 from .wide import WIDE, holds_baf, matrix_samples, sure_samples
 
@@ -75,9 +75,6 @@ def file_list(paths: Iterable[File | Iterable[File]]) -> list[File]:
     return files
 
 
-_flat = file_list
-
-
 def unique_name(name: str, seen: Counter[str]) -> str:
     """The name, numbered if it has been seen before."""
     seen[name] += 1
@@ -89,11 +86,14 @@ def check_columns(paths: Iterable[File | None], columns: Columns) -> None:
     files = [path for path in paths if path is not None]
 
     def has(path: File, wanted: str) -> bool:
-        try:
-            open_sheet(path, lambda headers: any(same_header(name, wanted) for name in headers), "")
+        def names_it(headers: list[str]) -> bool:
+            return any(same_header(header, wanted) for header in headers)
+
+        try:  # the search ends at a header that is plainly the file's own
+            sheet = open_sheet(path, lambda headers: names_it(headers) or len(find_roles(headers)) > 2, "")
         except InputError as error:
-            return "Found no header" not in str(error)  # any other fault is reported when the file is read
-        return True
+            return not isinstance(error, NoHeader)  # any other fault is reported when the file is read
+        return names_it(sheet.headers) or is_soft(sheet.path)
 
     for wanted in columns or {}:
         if not any(has(path, wanted) for path in files):
@@ -163,7 +163,10 @@ def snp_samples(
 
     def checked(sample: Sample, kind: Format) -> pd.DataFrame:
         with blaming(sample.sheet):
-            probes = tidy_probes(_loaded(sample, kind, known, base)).reset_index(drop=True)
+            table = _loaded(sample, kind, known, base)
+            for reason in UNMEASURED:  # such rows are about to be counted as having no LRR
+                table.attrs.get("dropped", {}).pop(reason, None)
+            probes = tidy_probes(table).reset_index(drop=True)
         probes.attrs = {"notes": [], **probes.attrs, "sample": sample.name}
         return probes
 

@@ -49,8 +49,7 @@ def median_level(segments: pd.DataFrame, level: str) -> float:
     """The level of the median probe among one sample's autosomal segments."""
     autosomal = segments[~segments["chrom"].isin(SEX_CHROMOSOMES)]
     counted = autosomal if len(autosomal) else segments
-    weights = counted["n_probes"].fillna(counted["end"] - counted["start"] + 1).astype(float)
-    return float(np.quantile(counted[level], 0.5, weights=weights, method="inverted_cdf"))
+    return float(np.quantile(counted[level], 0.5, weights=counted["n_probes"], method="inverted_cdf"))
 
 
 def seg_table(segments: pd.DataFrame) -> pd.DataFrame:
@@ -60,6 +59,8 @@ def seg_table(segments: pd.DataFrame) -> pd.DataFrame:
         segments = segments.assign(lrr=np.log2(segments["total_cn"].astype(float).clip(lower=1 / 16)))
     if "n_probes" not in segments:
         segments = segments.assign(n_probes=np.nan)
+    nominal = (segments["end"] - segments["start"]) // 10_000 + 1
+    segments = segments.assign(n_probes=segments["n_probes"].fillna(nominal).astype(int))
     assembled = [name for name in segments["chrom"].unique() if is_assembled(name)]
     kept = segments[segments["chrom"].isin(assembled) & segments[level].notna()]
     # Probes that share one position can be a segment of their own, which its neighbour already covers

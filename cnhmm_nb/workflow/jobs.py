@@ -16,7 +16,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import CancelledError, Executor, Future, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from typing import Any, TypeVar
 
 from ..core.basics import InputError
@@ -98,23 +98,28 @@ def local_workers(count: int | None = None) -> Executor:
     )
     return pool
 
+# %% ../../nbs/workflow/00_jobs.ipynb #f8c78722
+class _LazyPool(Executor):
+    def __init__(self, count: int) -> None:
+        self._max_workers = count
+        self.pool: Any = None
 
-@contextmanager
-def _local(count: int | None) -> Iterator[Executor | None]:
-    if count is None:
+    def submit(self, function: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
+        self.pool = self.pool or local_workers(self._max_workers)
+        future: Future[Result] = self.pool.submit(function, *args, **kwargs)
+        return future
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        if self.pool:
+            self.pool.shutdown(kill_workers=failure is not None)
+
+
+def _local(count: int | None) -> AbstractContextManager[Executor | None]:
+    if not count:
         import loky
 
         count = loky.cpu_count()
-    if count == 1:
-        yield None
-        return
-    executor: Any = local_workers(count)
-    try:
-        yield executor
-    except BaseException:
-        executor.shutdown(kill_workers=True)
-        raise
-    executor.shutdown()
+    return nullcontext() if count == 1 else _LazyPool(count)
 
 # %% ../../nbs/workflow/00_jobs.ipynb #6e143d8c
 def _has_no_traceback(record: logging.LogRecord) -> bool:
