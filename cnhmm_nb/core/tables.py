@@ -177,12 +177,16 @@ def in_genome_order(
     kept_names = genome_order(
         names if keep.all() else (names[code] for code in np.flatnonzero(np.bincount(codes[keep])))
     )
-    rank = pd.Index(kept_names).get_indexer(pd.Index(names)).take(codes)
-    bases = np.where(keep, position, 0).astype(np.int64)
-    key = np.where(keep, rank * (bases.max() + 1) + bases, -1)
+    rank = pd.Index(kept_names).get_indexer(pd.Index(names))
+    bases = (position if keep.all() else np.where(keep, position, 0)).astype(np.int64)
+    key = (rank * (bases.max() + 1)).take(codes)  # one number that orders rows by chromosome, then position
+    key += bases
+    key[~keep] = -1
     rows = slice(None) if keep.all() and (key[1:] >= key[:-1]).all() else _order(key)[len(key) - keep.sum() :]
     columns: dict[str, Any] = {
-        "chrom": pd.Categorical.from_codes(rank[rows], pd.Index(kept_names), validate=False),
+        "chrom": pd.Categorical.from_codes(
+            rank.astype(np.int32).take(codes[rows]), pd.Index(kept_names), validate=False
+        ),
         "pos": bases[rows],
     }
     if "probe" in roles:
