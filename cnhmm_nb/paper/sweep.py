@@ -20,7 +20,6 @@ from ..core.basics import Array
 from ..core.settings import Settings
 from ..figures.style import new_figure
 from ..hmmcna.fit import call_profiles
-from ..hmmcna.markers import event_levels
 from ..hmmcna.model import ROBUST
 from ..hmmcna.published import PAPER, HmmcnaModel, call_published
 from .charts import draw_curves, legend_above
@@ -66,7 +65,7 @@ def score_replicate(calls: Array, truth: SimulatedRatios, *, forgiving: bool = T
     bounds, true_tree = np.array([0, len(calls)]), clade_lengths(truth.carriers)
     codings = {"branch_score_runs": marker_runs(calls, bounds)}
     if forgiving:
-        codings["branch_score"] = find_events(event_levels(calls, bounds), bounds)
+        codings["branch_score"] = find_events(np.sign(calls), bounds)
     distances = {
         name: branch_score(true_tree, clade_lengths(events.carriers)) for name, events in codings.items()
     }
