@@ -113,7 +113,7 @@ def test_no_gene_spans_the_space_between_its_loci(build, real):
 def test_gc_needs_the_right_build(real):
     real("gc_hg38"), real("cytobands_hg38"), real("cytobands_hg18")
     places = pd.DataFrame({"chrom": ["X", "chr19", "1"], "pos": [90_000_000, 1_200_000, 1]})
-    poor, rich, gap = gc_content(places, "GRCh38")[:, 1]
+    poor, rich, gap = gc_content(places, "GRCh38")[:, -1]
     assert poor < 0.38 and rich > 0.55 and pd.isna(gap)
     assert gc_content(places, "hg18") is None
     with pytest.raises(InputError, match="beyond the end of chromosome chr19"):

@@ -60,6 +60,9 @@ def chromosome_arms(build: str) -> pd.DataFrame:
     return _arms(build_name(build)).copy()
 
 # %% ../../nbs/io/22_builds.ipynb #b5633f75
+_MOST_OVERHANG = 500_000  # bases: the middle of a last bin 1 Mb wide
+
+
 def _by_row(table: pd.DataFrame, per_chromosome: pd.Series) -> Array:
     """Each row's value of a series indexed by chromosome name, or NaN."""
     chrom = table["chrom"].astype("category").cat
@@ -71,7 +74,7 @@ def check_positions(table: pd.DataFrame, build: str) -> None:
     """Refuse probes (`pos`) or intervals (`start`) that lie beyond the ends of a build's chromosomes."""
     lengths = _by_row(table, _arms(build_name(build)).groupby("chrom")["end"].max())
     position = table["pos" if "pos" in table else "start"].to_numpy()
-    if (position > lengths).any():
+    if (position > lengths + _MOST_OVERHANG).any():
         row = int(np.nanargmax(position - lengths))
         raise InputError(
             f"Position {position[row]:,} is beyond the end of chromosome {table['chrom'].iloc[row]}, which has "
@@ -79,17 +82,26 @@ def check_positions(table: pd.DataFrame, build: str) -> None:
         )
 
 # %% ../../nbs/io/22_builds.ipynb #add9f52a
-GC_WINDOWS = (10_000, 1_010_000)  # in bases; the wide one is 101 narrow ones, so that it has a middle
+GC_WINDOWS = (
+    10_000,
+    110_000,
+    1_010_000,
+)  # in bases; each is an odd number of the first, so that it has a middle
 
 
 @cache
 def _gc_track(build: str) -> tuple[Array, pd.Series, pd.Series]:
     """GC as windows by widths, and each chromosome's first and last row in that array."""
     track = load_dataset(f"gc_{build}")
-    around = track.groupby("chrom")["gc"].rolling(GC_WINDOWS[1] // GC_WINDOWS[0], min_periods=1, center=True)
-    both = np.column_stack([track["gc"], around.mean().where(track["gc"].notna().to_numpy())])
+    by_chrom = track.groupby("chrom")["gc"]
+    means = [
+        by_chrom.rolling(width // GC_WINDOWS[0], min_periods=1, center=True).mean()
+        for width in GC_WINDOWS[1:]
+    ]
+    gc = np.vstack([np.column_stack([track["gc"], *means]), np.full(len(GC_WINDOWS), np.nan)])
+    gc[np.isnan(gc[:, 0])] = np.nan
     rows = track.index.to_series().groupby(track["chrom"].astype(str))
-    return np.vstack([both, [np.nan, np.nan]]), rows.min(), rows.max()  # the last row is for other contigs
+    return gc, rows.min(), rows.max()  # the last row is for other contigs
 
 
 def gc_content(
@@ -103,4 +115,4 @@ def gc_content(
     gc, first, last = _gc_track(build_name(build))
     window = np.maximum(table["pos"].to_numpy() - 1, 0) // GC_WINDOWS[0]
     rows = np.minimum(_by_row(table, first) + window, _by_row(table, last))
-    return np.asarray(gc[np.nan_to_num(rows, nan=-1).astype(np.intp)])
+    return gc.take(np.nan_to_num(rows, nan=-1).astype(np.intp), axis=0)

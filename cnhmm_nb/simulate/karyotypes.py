@@ -70,7 +70,7 @@ def _windows(male: bool) -> pd.DataFrame:
         for chrom, start, end in arms[["chrom", "start", "end"]].to_numpy()
     ]
     windows = pd.concat(inside, ignore_index=True)[["chrom", "pos"]]
-    gc = np.asarray(gc_content(windows, "hg38"))
+    gc = np.ascontiguousarray(np.asarray(gc_content(windows, "hg38"))[:, [0, -1]])
     mixed = ((gc - gc.mean(axis=0)) / gc.std(axis=0)).mean(axis=1)
     return windows.assign(chrom=windows["chrom"].cat.remove_unused_categories(), gc=mixed / mixed.std())
 

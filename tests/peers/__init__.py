@@ -43,8 +43,8 @@ def _run_r(script, folder, *arguments):
 
 
 def _write_gc(probes, genome, path):
-    """ASCAT picks a short and a long window by their columns' names, so our two take the names that it seeks."""
-    gc = pd.DataFrame(gc_content(probes, genome), probes.index)
+    """ASCAT picks a short and a long window by their columns' names, so our narrowest and widest take the names that it seeks."""
+    gc = pd.DataFrame(gc_content(probes, genome)[:, [0, -1]], probes.index)
     short, long = (gc[column].fillna(gc[column].mean()) for column in gc)
     table = probes[["chrom", "pos"]].assign(**{"1kb": short, "2kb": short, "500kb": long, "1Mb": long})
     table.to_csv(path, sep="\t", float_format="%.4f")
