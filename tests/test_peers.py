@@ -1,6 +1,7 @@
 """Agreement with other programs."""
 
 import shutil
+import subprocess
 
 import numpy as np
 import pandas as pd
@@ -58,6 +59,17 @@ def test_parsimony_agrees_with_phangorn(n_samples, search):
     tree = cn.build_tree(matrix)
     theirs = peers.phangorn(matrix, tree.newick, search)
     assert theirs["given"] == tree.score <= theirs["best"]
+
+
+@needs("ape")
+@pytest.mark.parametrize(("form", "reader"), [("newick", "read.tree"), ("nexus", "read.nexus")])
+def test_ape_reads_the_tips_under_their_own_names(form, reader, tmp_path):
+    names = ["P1-R2", "P1_R1", "P1.R3", "TCGA-A1-01A", "7"]
+    tree = cn.build_tree(pd.DataFrame(np.triu(np.ones((5, 5), dtype=int)), columns=names), bootstrap=3)
+    (tmp_path / "tree").write_text(getattr(tree, form) + "\n")
+    script = f"writeLines(ape::{reader}('tree')$tip.label)"
+    read = subprocess.run(["Rscript", "-e", script], cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert sorted(read.stdout.split()) == sorted([*names, "normal"])
 
 
 @pytest.mark.skipif(not shutil.which("phylip"), reason="PHYLIP is not installed")
