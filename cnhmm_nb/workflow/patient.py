@@ -8,7 +8,6 @@ __all__ = ['fit_patient']
 # %% ../../nbs/workflow/01_patient.ipynb #180a932a
 from collections.abc import Mapping
 from concurrent.futures import Executor
-from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -16,16 +15,16 @@ import pandas as pd
 from ..core.basics import InputError
 from ..figures.dispatch import plot
 from ..figures.trees import plot_tree
-from ..gphmm.fit import fit_gphmm
-from ..gphmm.result import GphmmFit
-from ..patient.fit import combine_fits
+from ..patient.fit import Region, combine_regions, weigh_region
 from ..patient.result import PatientFit
 from .jobs import run_jobs
 
 # %% ../../nbs/workflow/01_patient.ipynb #d5b6d31f
-def _fit_named(named: tuple[str, pd.DataFrame], normal: pd.DataFrame | None, sex: str | None) -> GphmmFit:
+def _weigh_named(
+    named: tuple[str, pd.DataFrame], normal: pd.DataFrame | None, sex: str | None, genome: str | None
+) -> Region:
     try:
-        return replace(fit_gphmm(named[1], normal=normal, sex=sex), sample=named[0])
+        return weigh_region(named[1], normal, sex, genome)
     except InputError as error:
         raise InputError(f"Sample {named[0]!r}: {error}") from None
 
@@ -40,8 +39,10 @@ def fit_patient(
 ) -> PatientFit:
     """Call several samples of one tumour together, and find the events and tree that relate them."""
     named = [(str(name), table) for name, table in arrays.items()]
-    fits = run_jobs(partial(_fit_named, normal=normal, sex=sex), named, executor, "samples")
-    return combine_fits({fit.sample: fit for fit in fits}, genome)
+    regions = run_jobs(
+        partial(_weigh_named, normal=normal, sex=sex, genome=genome), named, executor, "samples"
+    )
+    return combine_regions({name: region for (name, _), region in zip(named, regions, strict=True)}, genome)
 
 
 plot.register(
