@@ -163,7 +163,7 @@ def _event_texts(tree: Tree, region: str | None, genome: str | None) -> dict[str
     if changes.empty or not {"chrom", "start", "end", "kind"} <= set(changes):
         return {}
     changes = changes[in_region(changes, region) | (changes["kind"] == "doubling")]
-    changes = changes.assign(**event_labels(changes, genome, getattr(tree, "profiles", None)))
+    changes = changes.assign(**event_labels(changes, genome, tree.profiles))
     changes["label"] = changes["label"].astype(str) + changes["reversion"].map(
         {True: " undone", False: ""}
     ).astype(str)
@@ -245,16 +245,12 @@ def plot_tree(
 def _draw_profiles(
     figure: Figure, ax: Axes, tree: Tree, rows: dict[str, float], thickness: float, region: str | None
 ) -> None:
-    profiles = (
-        _carried_markers(tree, list(rows))
-        if getattr(tree, "profiles", None) is None
-        else getattr(tree, "profiles", None)
-    )
+    profiles = _carried_markers(tree, list(rows)) if tree.profiles is None else tree.profiles
     if profiles.empty:
         ax.set_axis_off()
         return
     colours, title = draw_strips(ax, profiles, rows, thickness, region)
-    if getattr(tree, "profiles", None) is None and "chrom" not in tree.characters.events:
+    if tree.profiles is None and "chrom" not in tree.characters.events:
         ax.set(xlabel="markers, in their order")
         return
     handles = [

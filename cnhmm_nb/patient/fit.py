@@ -13,11 +13,10 @@ import pandas as pd
 
 from ..core.basics import Array, InputError, provenance
 from ..core.genome import run_bounds
-from ..gphmm.fit import prepared, result
-from ..gphmm.inputs import check_options
+from ..gphmm.fit import check_options, prepared, result
 from ..gphmm.model import Known, allele_states
 from ..gphmm.result import FLAT, POOR_FIT, GphmmFit
-from ..gphmm.robust import Reading, RobustModel, Sample, choose, gather
+from ..gphmm.robust import Reading, RobustGphmm, Sample, choose, gather
 from ..gphmm.solutions import Solution
 from .genotypes import call_together, certain_calls, genotype_costs
 from .phase import agreement, mirrored_imbalance, phased
@@ -45,7 +44,7 @@ class Region:
             len(readings),
         )
         if solution is not None and chosen == len(readings):
-            readings = [*readings, RobustModel().read(self.sample, solution)]
+            readings = [*readings, RobustGphmm().read(self.sample, solution)]
         known = Known(self.sample.sex, None, None, chosen + 1 if chosen else None)
         fit = result(self.probes, gather(self.sample, readings, chosen, known), known, self.sex_is_certain)
         return replace(fit, sample=name, provenance=self.provenance), readings[chosen]
@@ -56,10 +55,10 @@ def weigh_region(
 ) -> Region:
     """All that can be done for one array, or one table of read counts, without its relatives."""
     model, record = (
-        RobustModel(),
+        RobustGphmm(),
         provenance(model="patient", normal=normal is not None, sex=sex, genome=genome),
     )
-    probes, sex, sex_is_certain = prepared(table, normal, check_options(sex, None, None), genome)
+    probes, sex, sex_is_certain = prepared(table, normal, check_options(sex, None, None, None), genome)
     sample = model.weigh(probes, sex)
     return Region(
         probes, sample, choose(model, sample, Known(sex, None, None, None))[0], sex_is_certain, record
@@ -123,7 +122,7 @@ def _phase_scores(fits: list[GphmmFit], shared: Shared, copies: Array) -> Array:
 def _joint_calls(shared: Shared, readings: list[Reading], ratios: Array) -> tuple[Array, Array]:
     """Samples by segments by (major, minor); and samples by segments, which of those are certain."""
     called = [np.column_stack([one.calls["minor_cn"], one.calls["major_cn"]]) for one in readings]
-    genotypes = np.unique(np.vstack([allele_states(RobustModel().max_copies), *called]), axis=0).astype(int)
+    genotypes = np.unique(np.vstack([allele_states(RobustGphmm().max_copies), *called]), axis=0).astype(int)
     parts = [
         genotype_costs(*part, genotypes) for part in zip(shared.evidence, shared.rows, readings, strict=True)
     ]
@@ -141,7 +140,7 @@ def combine_regions(regions: dict[str, Region], genome: str | None = None) -> Pa
         raise InputError("No sample has an aberration that can be called, so there is no tree to build.")
     samples = [regions[name].sample for name in names]
     shared = share_segments(samples, [regions[name].probes for name in names])
-    solutions, ratios = joint_solutions(RobustModel(), samples, shared)
+    solutions, ratios = joint_solutions(RobustGphmm(), samples, shared)
     chosen = dict(zip(names, solutions, strict=True))
     finished = {name: region.finish(name, chosen.get(name)) for name, region in regions.items()}
     fits = {name: fit for name, (fit, _) in finished.items()}

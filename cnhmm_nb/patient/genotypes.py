@@ -47,24 +47,33 @@ def genotype_costs(
     return by_segment(-np.log(summed + np.exp(-_WORST)), rows), by_segment(inherited, rows)
 
 # %% ../../nbs/patient/02_genotypes.ipynb #a6a9ab6f
-_COVERED, _NEW_STEP, _UNSHARED, _AT_AN_END = 2.0, 7.0, 1.0, 3.0
+_COVERED, _UNLIKE, _NEW_STEP = 1.0, 3.0, 7.0
+_UNSHARED, _AT_AN_END = 1.0, 3.0
+
+
+def _step_chances(genotypes: Array, relative: Array) -> Array:
+    """The table above for one relative (segments by 2), as chances: boundaries by genotypes by genotypes."""
+    steps, which = np.unique(np.nan_to_num(np.diff(relative, axis=0)), axis=0, return_inverse=True)
+    own = genotypes - genotypes[:, None]
+    crossed = genotypes[:, ::-1] - genotypes[:, None]  # a step may turn the minor allele into the major
+    theirs = steps[:, None, None]
+    same = np.any(
+        [(step == way).all(axis=3) for step in (own, crossed) for way in (theirs, theirs[..., ::-1])], axis=0
+    )
+    near = ((own.sum(axis=2) == theirs.sum(axis=3)) & (theirs.sum(axis=3) != 0)) | ~own.any(axis=2)
+    chances = np.exp(-np.select([same, near], [_COVERED, _UNLIKE], _NEW_STEP)).astype(np.float32)[which]
+    calls = _index_of(genotypes, relative)
+    both = np.flatnonzero((calls[:-1] >= 0) & (calls[1:] >= 0))
+    chances[both, calls[both], calls[both + 1]] = 1
+    return np.asarray(chances)
 
 
 def call_sample(costs: Array, genotypes: Array, relatives: Array, bounds: Array) -> Array:
     """A sample's genotype on each segment. `relatives` is others by segments by 2, on its scale; NaN for no data."""
-    n, total, stays = len(costs), genotypes.sum(axis=1), np.eye(len(genotypes), dtype=bool)
-    step, between = total - total[:, None], np.full((n - 1, *stays.shape), _NEW_STEP)
-    theirs, is_shared = _index_of(genotypes, relatives), np.zeros(costs.shape, dtype=bool)
-    for their_step in np.diff(relatives.sum(axis=2), axis=1):
-        moves = np.flatnonzero(np.nan_to_num(their_step))
-        between[moves] = np.where(step == their_step[moves, None, None], _COVERED, between[moves])
-    all_step = (np.nan_to_num(np.diff(relatives, axis=1)) != 0).any(axis=2).all(axis=0) & bool(len(relatives))
-    between[:, stays] = _COVERED * all_step[:, None]
-    for calls in theirs:
-        both = np.flatnonzero((calls[:-1] >= 0) & (calls[1:] >= 0))
-        between[both, calls[both], calls[both + 1]] = 0
-        is_shared[calls >= 0, calls[calls >= 0]] = True
+    relatives = relatives if len(relatives) else np.full((1, len(costs), 2), np.nan)
+    between = -np.log(sum(_step_chances(genotypes, one) for one in relatives) / len(relatives), dtype=float)
     between[bounds[1:-1] - 1] = 0
+    is_shared = (_index_of(genotypes, relatives)[..., None] == np.arange(len(genotypes))).any(axis=0)
     ends = 1.0 * first_rows(bounds) + np.roll(first_rows(bounds), -1)
     return cheapest_path(costs + ~is_shared * (_UNSHARED + _AT_AN_END * ends[:, None]), between)
 

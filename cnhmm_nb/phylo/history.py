@@ -152,7 +152,7 @@ def segment_tree(
     nodes["gained"] = [tuple(np.flatnonzero(own).tolist()) for own in new.T]
     nodes["reverted"], nodes["length"] = [()] * len(nodes), new.sum(axis=0)
     matrix = np.where(unknown, UNKNOWN, carried[:, nodes.index.get_indexer(names)])
-    tree = replace(
+    return replace(
         shape,
         nodes=nodes,
         exact=exact,
@@ -160,10 +160,5 @@ def segment_tree(
         characters=Characters.from_codes(
             matrix, profiles.samples, events if "cn_a" in table else events.drop(columns="haplotype")
         ),
+        profiles=table.assign(sample=table["sample"].map(dict(zip(profiles.samples, names, strict=True)))),
     )
-    object.__setattr__(
-        tree,
-        "profiles",
-        table.assign(sample=table["sample"].map(dict(zip(profiles.samples, names, strict=True)))),
-    )
-    return tree

@@ -166,8 +166,8 @@ def phase_by_parsimony(
         return np.where(lost[:, 1:, None] | lost[:, :-1, :, None], np.sign(step), step)
 
     together = profiles.padded(np.zeros_like(profiles.known) if tied is None else tied)
-    for mover in [*([] if tied is None else [-1]), *range(n)] * 2:
-        movable = together if mover < 0 else ~together & (np.arange(n) == mover)[:, None]
+    for mover in [*([] if tied is None else [-2, -1]), *range(n)] * 2:  # everyone, the tied, then each alone
+        movable = together | (mover == -2) if mover < 0 else ~together & (np.arange(n) == mover)[:, None]
         rows = np.flatnonzero(movable.any(axis=1))
         own = steps_after(rows, movable)
         unlike = (np.abs(own[:, None] - steps_after(models, movable)).sum(axis=5) * counted[models]).sum(
