@@ -129,5 +129,5 @@ def cbioportal_files(
             data_filename="data_cna.seg",
         )
         seg = seg.assign(ID=seg["ID"].astype(str).map(ids)).dropna(subset="ID")
-        files["data_cna.seg"] = table_text(seg.fillna({"num.mark": 0}))  # the portal needs a count of probes
+        files["data_cna.seg"] = table_text(seg)
     return files

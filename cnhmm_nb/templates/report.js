@@ -5,13 +5,18 @@
 const byId = (id) => document.getElementById(id);
 const about = JSON.parse(byId("data-about").textContent);
 const [BLUE, VERMILION, GREEN, GREY] = ["#0072B2", "#D55E00", "#009E73", "#666666"];
-const MOST_POINTS = 6000; // drawn at once; zooming in brings the others
+const MOST_POINTS = 2500; // drawn one by one; more are shaded by their density
 const BINS = 600; // across the cohort's figure
 const PRINTED_WIDTH = 680; // pixels, on A4 or US Letter
 
 // ---- Data
 
-const bytesOf = (id) => Uint8Array.from(atob(byId(id).textContent), (letter) => letter.charCodeAt(0));
+function bytesOf(id) {
+  const text = atob(byId(id).textContent), bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return bytes;
+}
+
 const unpacked = new Map();
 
 function unpack(id) {
@@ -32,7 +37,7 @@ const once = (make) => { let made; return () => (made ??= make()); };
 const genes = once(async () => (byId("data-genes") ? rowsOf(await unpack("data-genes")) : []));
 const cohortSegments = once(async () => rowsOf(await unpack("data-cohort")));
 
-// The stored probes in a place, the most telling first. See `pack_signal` for the layout.
+// The stored probes in a place. See `pack_signal` for the layout.
 function probesIn(sample, chromosomes, place) {
   const data = new DataView(bytesOf(`data-signal-${sample}`).buffer), found = [];
   for (let at = 0; at < data.byteLength; at += 7) {
@@ -201,16 +206,27 @@ function goTo(change) {
   location.hash = linkTo(sample, at, solution);
 }
 
+// Probes as dots, or as shaded cells of height `dy`, a multiple of the step in which their values are stored.
+function cloud(place, x, y, low, high, dy) {
+  if (x.length <= MOST_POINTS) return { x, y, mode: "markers", marker: { color: GREY, size: x.length > 600 ? 3 : 4.5, opacity: 0.7 }, hoverinfo: "skip" };
+  const columns = Math.ceil(byId("sample-plot").clientWidth / 2.5), left = place.start / 1e6, dx = (place.end - place.start + 1) / 1e6 / columns;
+  const rowOf = (value) => Math.floor((value - low) / dy + 1e-6), counts = Array.from({ length: rowOf(high) + 1 }, () => new Array(columns).fill(0));
+  y.forEach((value, i) => { if (value !== null) counts[rowOf(value)][Math.min(Math.floor((x[i] - left) / dx), columns - 1)]++; });
+  const filled = Float64Array.from(counts.flat().filter(Boolean)).sort(), full = Math.max(filled[Math.floor(0.75 * filled.length)] ?? 0, 3);
+  const z = counts.map((row) => row.map((count) => Math.sqrt(count / full)));
+  const colorscale = [[0, "rgba(102,102,102,0)"], [1, "rgba(102,102,102,0.9)"]];
+  return { type: "heatmap", z, x0: left + dx / 2, dx, y0: low + dy * 0.4, dy, zmin: 0, zmax: 1, colorscale, showscale: false, hoverinfo: "skip" };
+}
+
 function drawSample(place, segments, probes) {
   const traces = [], panels = [], axis = () => ({ yaxis: `y${panels.length > 1 ? panels.length : ""}` });
-  const marker = { color: GREY, size: probes.length > 1500 ? 2.5 : 4, opacity: probes.length > 1500 ? 0.45 : 0.7 };
-  const cloud = (y) => ({ x: probes.map((probe) => probe.x), y, mode: "markers", marker, hoverinfo: "skip", ...axis() });
+  const x = probes.map((probe) => probe.x);
   const mean = (segment) => segment.lrr ?? segment.log2 ?? null;
   if (probes.length || segments.some((segment) => mean(segment) !== null)) {
     const limit = Math.min(segments.reduce((most, segment) => Math.max(most, Math.abs(mean(segment)) + 0.4), 1.5), place.chrom ? 4 : 2);
     const within = (value) => (value === null ? null : Math.max(-limit, Math.min(limit, value)));
     panels.push({ share: 1, title: "log ratio", range: [-limit - 0.1, limit + 0.1] });
-    traces.push(cloud(probes.map((probe) => within(probe.lrr))));
+    traces.push({ ...cloud(place, x, probes.map((probe) => within(probe.lrr)), -limit, limit, 1 / 16), ...axis() });
     const called = (segment) => ("major_cn" in segment ? 0 : Math.sign(segment.call ?? 0));
     for (const [sign, colour] of [[0, "black"], [1, VERMILION], [-1, BLUE]]) {
       traces.push(levels(place, segments.filter((segment) => called(segment) === sign), (segment) => within(mean(segment)), colour, 2.5, axis()));
@@ -218,7 +234,7 @@ function drawSample(place, segments, probes) {
   }
   if (probes.some((probe) => probe.baf !== null)) {
     panels.push({ share: 1, title: "BAF", range: [-0.03, 1.03], tickvals: [0, 0.5, 1] });
-    traces.push(cloud(probes.map((probe) => probe.baf)));
+    traces.push({ ...cloud(place, x, probes.map((probe) => probe.baf), 0, 1, 0.016), ...axis() });
   }
   if (segments.some((segment) => "major_cn" in segment)) {
     const top = Math.min(segments.reduce((most, segment) => Math.max(most, segment.major_cn), 3), place.chrom ? 100 : 8);
@@ -280,7 +296,7 @@ async function showSample(state) {
     rows.length ? table(rows, columns) : element("p", {}, "None: no probe lies here."),
   );
 
-  const { found, stored: kept } = probesIn(state.sample, view.chromosomes, place), probes = found.slice(0, MOST_POINTS);
+  const { found: probes, stored: kept } = probesIn(state.sample, view.chromosomes, place);
   const thinned = kept < view.n_probes ? ` This file holds ${shown(kept)} of the sample's ${shown(view.n_probes)}, favouring short segments; the calls used all.` : "";
   byId("sample-drawn").textContent = `${view.n_probes ? `${shown(probes.length)} probes are drawn.${thinned} ` : ""}Drag across the figure to zoom in; double-click to return.`;
   await drawSample(place, segments, probes);
@@ -392,7 +408,7 @@ async function listGenes(button) {
 let queue = Promise.resolve(), waiting = 0;
 function inTurn(work) {
   document.body.ariaBusy = String(++waiting > 0);
-  queue = queue.then(work).catch(reportError).finally(() => { document.body.ariaBusy = String(--waiting > 0); });
+  queue = queue.then(() => new Promise((resume) => setTimeout(resume))).then(work).catch(reportError).finally(() => { document.body.ariaBusy = String(--waiting > 0); });
 }
 
 function follow() {
@@ -420,11 +436,11 @@ addEventListener("beforeprint", () => {
 });
 
 if (about.tree) inTurn(showTree);
-if (byId("cohort-form")) {
-  placeControls("cohort", (at) => inTurn(() => showCohort(at)));
-  inTurn(() => showCohort(""));
-}
 if (about.samples.length) {
   setUpSamples();
   if (!follow()) inTurn(() => showSample(current));
+}
+if (byId("cohort-form")) {
+  placeControls("cohort", (at) => inTurn(() => showCohort(at)));
+  inTurn(() => showCohort(""));
 }

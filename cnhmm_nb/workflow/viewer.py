@@ -31,7 +31,7 @@ def most_telling(segment: Array, heterozygous: Array) -> Array:
     """The rows to keep, in order of rank. Both arrays have an entry per probe; `segment` numbers its segment."""
     spread = np.arange(len(segment), dtype=np.uint32) * np.uint32(2**32 / 1.618033988749895)  # wraps around
     rank = spread.astype(np.float32) * np.sqrt(np.bincount(segment), dtype=np.float32)[segment]
-    rank[heterozygous] /= 3
+    rank[heterozygous] *= min(heterozygous.sum() / (1.5 * max((~heterozygous).sum(), 1)), 1)
     rows = (
         np.argpartition(rank, MOST_PROBES)[:MOST_PROBES] if len(rank) > MOST_PROBES else np.arange(len(rank))
     )

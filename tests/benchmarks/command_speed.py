@@ -1,0 +1,85 @@
+"""What `cnhmm call` adds to its fits, and how quickly its report opens."""
+
+import shutil
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory, mkdtemp
+
+import pandas as pd
+
+import cnhmm_nb as cn
+from cnhmm_nb.simulate.arrays import REALISTIC
+from tests.benchmarks.timing import command, one_core, seconds
+from tests.browser import drawn, offline_page
+from tests.test_reports import large_report
+
+
+def arrays(count, size):
+    return [
+        cn.simulate_array(
+            size, purity=0.3 + 0.6 * i / count, platform=REALISTIC, seed=100_700 + i
+        ).probes.round(4)
+        for i in range(count)
+    ]
+
+
+def call(folder, *arguments, runs=1):
+    return seconds(lambda: command("call", *arguments, "-o", mkdtemp(dir=folder)), runs, warm_up=runs > 1)
+
+
+def one_array(folder):
+    for size in (12_000, 300_000):
+        arrays(1, size)[0].to_csv(folder / "one.txt", sep="\t", index=False)
+        yield f"One array of {size:,} SNPs", "seconds", 1.3, call(folder, folder / "one.txt", runs=5)
+
+
+def small_arrays(folder):
+    """Fifty arrays, each in ten files. Their fits alone are timed once and counted ten times."""
+    tables, files = arrays(50, 12_000), [folder / f"S{i}.txt" for i in range(500)]
+    for i, path in enumerate(files):
+        if i < len(tables):
+            tables[i].to_csv(path, sep="\t", index=False)
+        else:
+            shutil.copy(files[i % len(tables)], path)
+    tidy = [cn.read_snp(path) for path in files[: len(tables)]]
+    cn.fit_gphmm(tidy[0])
+    with one_core():
+        fits = 10 * seconds(lambda: [cn.fit_gphmm(probes).purity for probes in tidy], 1, False)
+        whole = call(folder, *files, "-j", 1)
+    yield "500 arrays of 12,000 SNPs, on one core", "seconds", None, whole
+    yield "500 arrays of 12,000 SNPs, over their fits alone", "times", 1.3, whole / fits
+
+
+def one_file(folder):
+    lines = [table.to_csv(sep="\t", index=False).split("\n", 1) for table in arrays(10, 300_000)]
+    with (folder / "cohort.txt").open("w") as file:
+        file.write(f"{lines[0][0]}\tsample\n")
+        file.writelines(lines[i % 10][1].replace("\n", f"\tT{i}\n") for i in range(100))
+    both = call(folder, folder / "cohort.txt", "-j", 2)
+    with one_core():
+        alone = call(folder, folder / "cohort.txt", "-j", 1)
+    yield "One file of 100 arrays of 300,000 SNPs, on two cores", "seconds", None, both
+    yield "One file of 100 arrays, two cores against one", "times faster", 1.85, alone / both
+
+
+def opening(folder):
+    size, times = (folder / "report.html").write_bytes(large_report(500).encode()), []
+    with offline_page() as (page, faults):
+        for _ in range(3):
+            page.goto("about:blank")
+            started = time.perf_counter()
+            page.goto((folder / "report.html").as_uri())
+            loaded = time.perf_counter()
+            drawn(page)
+            times.append((loaded - started, time.perf_counter() - started))
+    assert not faults
+    loaded, finished = pd.DataFrame(times).median()
+    yield "A report of 500 samples", "MB", 50, size / 1e6
+    yield "A report of 500 samples, until it has loaded", "seconds", 3, loaded
+    yield "A report of 500 samples, until its figures are drawn", "seconds", 3, finished
+
+
+def run():
+    with TemporaryDirectory() as name:
+        rows = [row for part in (one_array, small_arrays, one_file, opening) for row in part(Path(name))]
+    yield "command_speed", pd.DataFrame(rows, columns=["work", "unit", "target", "measured"])
