@@ -225,7 +225,7 @@ def tree(
         list[Path],
         Argument(
             metavar="FILE",
-            help="Log ratios (wide table, CNVkit, Agilent, CytoScan, GEO series), or one patient's SNP arrays.",
+            help="Log ratios (wide table, CNVkit, Agilent, CytoScan, GEO series); or one patient's SNP arrays, read counts or segments.",
         ),
     ],
     output: Output,
@@ -237,13 +237,15 @@ def tree(
     bootstrap: Annotated[
         int, Option(metavar="N", min=0, help="Resamplings for the support of each clade.")
     ] = 100,
+    genome: Genome = None,
     genes: Annotated[
         str | None,
-        Option(help="hg17, hg18, hg19, hg38 or a BED file: name the genes in markers up to 2.5 Mb."),
+        Option(help="A BED file or a build, to name markers' genes. By default those of --genome."),
     ] = None,
     platform: Annotated[
         Path | None, Option(help="GEO platform table or SNP map, for files without positions.")
     ] = None,
+    column: Column = None,
     log_base: LogBase = None,
     normal: Normal = None,
     pfb: Pfb = None,
@@ -257,6 +259,7 @@ def tree(
     """Find the markers that related samples share, and their phylogeny."""
     with _running(workers, scheduler, offline) as executor:
         with _importing():
+            from cnhmm_nb.core.columns import parse_columns
             from cnhmm_nb.workflow.phylogeny import tree_files
 
         result, notes = tree_files(
@@ -266,7 +269,9 @@ def tree(
             components=unmix,
             ratios_only=ratios,
             bootstrap=bootstrap,
+            genome=genome,
             genes=genes,
+            columns=parse_columns(column),
             platform=platform,
             log_base=log_base,
             normal=normal or (),

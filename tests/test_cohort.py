@@ -206,3 +206,10 @@ def test_folders_that_cannot_be_opened_say_why(tmp_path):
     (write_format_1(tmp_path) / "segments.tsv").unlink()
     with pytest.raises(cn.InputError, match=r"segments\.tsv"):
         load_results(tmp_path)
+
+
+def test_totals_alone_say_nothing_of_alleles(hg19):
+    segments = example_segments(T=QUIET + SCARRED).eval("total_cn = major_cn + minor_cn")
+    segments[["major_cn", "minor_cn"]] = segments[["major_cn", "minor_cn"]].where(segments["total_cn"] <= 1)
+    scores = sample_scores(segments, hg19).iloc[0]
+    assert scores["aneuploidy_score"] == 2 and scores[["doubled", "loh_share", "hrd_sum"]].isna().all()

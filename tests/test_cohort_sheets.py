@@ -1,10 +1,15 @@
 """Sample sheets: reading them as they are saved, pairing by name, and refitting only what was edited."""
 
+from dataclasses import replace
+
+import numpy as np
 import pandas as pd
 import pytest
 
 import cnhmm_nb as cn
 from cnhmm_nb.cohort.results import load_results
+from cnhmm_nb.gphmm.result import POOR_FIT
+from cnhmm_nb.simulate.reads import simulate_counts
 from cnhmm_nb.workflow import records
 from cnhmm_nb.workflow.sample_sheet import read_sample_sheet
 from tests.test_commands import cnhmm, write_report
@@ -177,3 +182,41 @@ def test_normals_in_order_must_match_in_number(data, tmp_path, fits):
     assert "2 normals for 1 samples" in cnhmm("call", data / "A.csv", *normals, "-o", tmp_path).stderr
     assert cnhmm("call", data / "A.csv", data / "B.csv", *normals, "-o", tmp_path).exit_code == 0
     assert fits == [("A", "A blood"), ("B", "B blood")]
+
+
+def test_read_counts_take_their_normal_from_a_file_a_row_or_a_name(tmp_path):
+    counts = simulate_counts(purity=0.6).probes.iloc[::3]
+    place = counts[["chrom", "pos"]]
+    tumour, normal = (
+        place.assign(ref_count=counts[f"{own}ref_count"], alt_count=counts[f"{own}alt_count"])
+        for own in ("", "normal_")
+    )
+    tumour.to_csv(tmp_path / "t.csv", index=False)
+    normal.to_csv(tmp_path / "s2.csv", index=False)
+    write_report(tmp_path / "both.txt", {"S1": normal, "S2": tumour})
+    rows = "A,t.csv,s2.csv\nB,t.csv,other\nother,s2.csv\nS2,both.txt,S1\nC,t.csv,S1\nS1,both.txt\n"
+    assert run_sheet(tmp_path, tmp_path / "sheet", f"sample,file,normal\n{rows}").exit_code == 0
+    assert cnhmm("call", tmp_path / "both.txt", "--normal", "S1", "-o", tmp_path / "name").exit_code == 0
+    assert (
+        cnhmm("call", tmp_path / "t.csv", "--normal", tmp_path / "s2.csv", "-o", tmp_path / "file").exit_code
+        == 0
+    )
+    samples = pd.concat([load_results(tmp_path / name).samples for name in ("sheet", "name", "file")])
+    assert samples["sample"].tolist() == ["A", "B", "S2", "C", "S2", "t"]
+    assert samples["purity"].nunique() == 1 and samples["purity"].iloc[0] == pytest.approx(0.6, abs=0.05)
+
+
+@pytest.mark.parametrize("poor", ["A", "AB"])
+def test_a_poor_fit_is_flagged_and_left_out_of_the_conclusions(data, tmp_path, monkeypatch, real, poor):
+    def fit(probes, genome, **options):
+        fit = cn.fit_gphmm(probes, **options)
+        spoilt = {"purity": np.nan, "ploidy": np.nan, "solutions": fit.solutions.iloc[:0], "alternatives": {}}
+        return replace(fit, flags=(POOR_FIT,), **spoilt) if fit.sample in poor else fit
+
+    real("genes_hg18")
+    monkeypatch.setattr(records, "fit_gphmm", fit)
+    assert cnhmm("call", data / "A.csv", data / "B.csv", "--genome", "hg18", "-o", tmp_path).exit_code == 0
+    results = load_results(tmp_path)
+    assert results.flags["sample"].tolist() == list(poor)
+    assert results.samples["aneuploidy_score"].isna().tolist() == [True, "B" in poor]
+    assert results.table("genes")["A"].isna().all()

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.basics import Array, InputError
-from ..core.genome import SEX_CHROMOSOMES, chromosome_name, genome_order
+from ..core.genome import SEX_CHROMOSOMES, chromosome_name, genome_order, is_assembled
 
 # %% ../../nbs/cohort/00_changes.ipynb #67f591d5
 STATES = {-2: "deep deletion", -1: "loss", 0: "neutral", 1: "gain", 2: "amplification"}
@@ -64,7 +64,7 @@ def _tidy(segments: pd.DataFrame) -> pd.DataFrame:
             else False,
         }
     )
-    placed = [name for name in names if name.isdecimal() or name in SEX_CHROMOSOMES]
+    placed = [name for name in names if is_assembled(name) and name not in ("0", "M", "MT", "XY")]
     table = table[table["chrom"].isin(placed) & table["total_cn"].notna()]
     table = table.assign(
         length=table["end"] - table["start"] + 1, autosome=~table["chrom"].isin(SEX_CHROMOSOMES)

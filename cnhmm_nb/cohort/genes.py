@@ -8,6 +8,7 @@ __all__ = ['deciding_rows', 'values_at', 'gene_rows', 'gene_calls', 'gene_matrix
 # %% ../../nbs/cohort/02_genes.ipynb #5b16f3c0
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Protocol
 
 import numpy as np
@@ -42,7 +43,7 @@ def deciding_rows(
     rows = np.full((len(loci), len(calls["sample"].cat.categories)), -1, dtype=np.int32, order="F")
     broken = np.zeros_like(rows, dtype=bool)
     bounds = run_bounds(sample) if len(calls) else np.zeros(1, dtype=int)
-    for top, bottom in zip(bounds[:-1], bounds[1:], strict=True):
+    for top, bottom in pairwise(bounds):
         first = top + np.searchsorted(np.maximum.accumulate(ends[top:bottom]), lefts)
         stop = top + np.searchsorted(starts[top:bottom], rights, side="right")
         rows[:, sample[top]] = np.where(first < stop, first, -1)
@@ -147,7 +148,7 @@ def _commonest(calls: pd.DataFrame, place: pd.Series) -> pd.Series:
         .sum()
         .sort_values("bases", kind="stable")
     )
-    return totals.groupby("sample", observed=False)["total_cn"].last()
+    return pd.Series(totals.groupby("sample", observed=False)["total_cn"].last())
 
 # %% ../../nbs/cohort/02_genes.ipynb #1f7ad39d
 def copy_number_at(

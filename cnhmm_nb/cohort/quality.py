@@ -61,10 +61,10 @@ _UNKNOWN = ("This version has no explanation of the flag.", "Look at the sample'
 # %% ../../nbs/cohort/05_quality.ipynb #779a1745
 def flag_table(
     samples: pd.DataFrame,  # sample, and any of flags, outlier and error
-    known: Mapping[str, tuple[str, str]] = FLAGS,  # what the model's flags mean, and what to do
+    others: Mapping[str, tuple[str, str]] | None = None,  # what another model's flags mean, and what to do
 ) -> pd.DataFrame:
     """A row per `sample` and `flag`, with its `meaning` and the `action` to take."""
-    explained, rows = {**RETIRED_FLAGS, **COHORT_FLAGS, **known}, []
+    explained, rows = {**RETIRED_FLAGS, **COHORT_FLAGS, **FLAGS, **(others or {})}, []
     texts = samples.reindex(columns=["sample", "flags", "outlier", "error"]).astype(object).fillna("")
     for name, flags, outlier, error in texts.itertuples(index=False):
         raised = (

@@ -63,7 +63,9 @@ class Results:
     @property
     def flags(self) -> pd.DataFrame:
         """A row per sample and flag, with what it means and what to do."""
-        return flag_table(self.samples)
+        from cnhmm_nb.hmmcna.quality import FLAGS
+
+        return flag_table(self.samples, {name: (flag.meaning, flag.advice) for name, flag in FLAGS.items()})
 
     @property
     def tables(self) -> list[str]:

@@ -42,4 +42,7 @@ def sample_scores(
         arms = arms[~arms["arm"].str.startswith("X")]
         altered = arms["call"].isin(["gain", "loss"]).groupby(arms["sample"]).sum().astype("Int64")
         scores = scores.assign(aneuploidy_score=altered).join(scar_counts(calls, genome))
+    has_alleles = mean_by_length(autosomes, autosomes["minor_cn"].notna()) > 0.5
+    for column in scores.filter(regex="doubled|loh|hrd"):
+        scores[column] = scores[column].where(has_alleles)
     return scores.reset_index(names="sample")

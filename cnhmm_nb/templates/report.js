@@ -255,10 +255,11 @@ function drawSample(place, segments, probes) {
 
 function solutionParts(sample, solutions, seen) {
   if (!solutions.length) return [];
+  const button = ({ solution, drawn }) => element("button", { onclick: () => goTo({ solution }) }, `${drawn ? "Show" : "Select"} ${solution}`);
   const rows = solutions.map((row) => ({
     ...row,
     chosen: row === seen,
-    calls: row === seen ? "shown" : row.drawn ? element("button", { onclick: () => goTo({ solution: row.solution }) }, `Show ${row.solution}`) : "",
+    calls: row === seen ? (row.drawn ? "shown" : "") : row.drawn || sample.line ? button(row) : "",
   }));
   const parts = [element("h3", {}, "Solutions"), table(rows, ["solution", "purity", "ploidy", "probability", "evidence", "relation", "calls"].filter((name) => name in rows[0]))];
   if (sample.line && seen && !seen.reported) {
@@ -277,8 +278,8 @@ async function showSample(state) {
   const place = await lookUp("sample", state.at);
   current = state;
   const solutions = (view.solutions ? rowsOf(view.solutions) : []).map((row) => ({ ...row, drawn: row.reported || row.solution in view.alternatives }));
-  const seen = solutions.find((row) => row.drawn && String(row.solution) === String(state.solution)) ?? solutions.find((row) => row.reported);
-  const other = seen && !seen.reported, stored = other ? view.alternatives[seen.solution] : view.segments;
+  const seen = solutions.find((row) => String(row.solution) === String(state.solution)) ?? solutions.find((row) => row.reported);
+  const other = seen?.drawn && !seen.reported, stored = other ? view.alternatives[seen.solution] : view.segments;
   const segments = rowsOf(stored).filter((segment) => touches(place, segment));
   const verdict = other ? `solution ${seen.solution}, not the reported one: purity ${shown(seen.purity)}, ploidy ${shown(seen.ploidy)}` : sample.verdict;
 

@@ -54,7 +54,7 @@ def template(name: str) -> Markup:
     return Markup((files("cnhmm_nb") / "templates" / name).read_text(encoding="utf-8"))
 
 # %% ../../nbs/workflow/02_pages.ipynb #1b4cb738
-def _cell(value: object) -> object:
+def _cell(value: Any) -> object:
     if value is None or value is pd.NA or value != value:
         return "–"
     if isinstance(value, bool | np.bool_):
@@ -108,6 +108,9 @@ FILES = {
     "edges.tsv": "the events on each branch",
     "tree.nwk": "the tree in Newick format",
     "tree.nex": "the markers and the tree in NEXUS format",
+    "tree.svg": "the tree with its main events, as a figure to edit",
+    "tree.pdf": "the same figure, to print",
+    "mirrored.tsv": "where samples changed opposite parental copies",
     "medicc2.tsv": "shared segments for MEDICC2",
     "components.tsv": "the log ratios of each unmixed cell type",
     "fractions.tsv": "each sample's share of each cell type",
@@ -138,13 +141,13 @@ def closing_sections(run: Mapping[str, Any], names: Iterable[str], terms: Mappin
         name: str(value) for name, value in run["options"].items() if value not in (None, False, {}, [])
     }
     inputs = pd.DataFrame(run["inputs"], columns=["file", "sha256"])
-    ran = [f"cnhmm {run['command']}, with {versions}. For research use only.", options]
+    ran = f"cnhmm {run['command']}, with {versions}. For research use only."
     return [
         Section("Terms", [terms], anchor="terms"),
         Section("Files", [{Link(name, quote(name)): FILES.get(name, "") for name in listed}], anchor="files"),
         Section(
             "What was run",
-            [*ran, Section(f"Input files ({len(inputs):,})", [inputs], folded=True)],
+            [ran, options, Section(f"Input files ({len(inputs):,})", [inputs], folded=True)],
             anchor="run",
         ),
     ]

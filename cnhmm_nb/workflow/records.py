@@ -11,20 +11,20 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from importlib.resources import files as package_files
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from ..core.basics import InputError, provenance
+from ..core.counts import with_normal
 from ..gphmm.fit import fit_gphmm
 from ..gphmm.result import GphmmFit
-from ..io.counts import iter_counts
+from ..io.counts import iter_counts, read_counts
 from ..io.read import read_annotations, snp_samples, unique_name
 from ..io.write import write_whole
 from .sample_sheet import Row
@@ -92,17 +92,21 @@ def _held(load: Callable[[], pd.DataFrame]) -> Callable[[], pd.DataFrame]:
 
 def _counts(source: Row, settings: Settings) -> Iterator[pd.DataFrame]:
     """Each tumour's counts. A normal is the only sample of its file, or else is known by its name."""
-    files, name = list(dict.fromkeys([*source.files, *source.normal])), source.normal_sample
-    if source.normal in ((), source.files):
-        return iter_counts(files, normal=name, columns=settings.columns)
-    tables = iter_counts(files, normal=source.normal[0], columns=settings.columns)
+    files, name, columns = source.files, source.normal_sample, settings.columns
+    if source.normal in ((), files):
+        return iter_counts(files, normal=name, columns=columns)
+    tables = iter_counts(files, source.normal, normal=source.normal[0], columns=columns)
     try:
         return chain([next(tables)], tables)
-    except InputError as error:
-        with suppress(InputError):
-            tables = iter_counts(files, normal=name or source.normal[0], columns=settings.columns)
-            return chain([next(tables)], tables)
-        raise error from None
+    except InputError:
+        if len(list(islice(iter_counts(source.normal, columns=columns), 2))) < 2 and not name:
+            raise
+        return (
+            with_normal(
+                table, read_counts(source.normal, sample=name or table.attrs["sample"], columns=columns)
+            )
+            for table in iter_counts(files, columns=columns)
+        )
 
 
 def _samples(source: Row, settings: Settings) -> Iterator[tuple[str, Callable[[], pd.DataFrame]]]:

@@ -14,8 +14,8 @@ import pandas as pd
 from markupsafe import Markup
 
 from ..cohort.quality import flag_table
-from ..gphmm.result import FLAGS
 from ..phylo.characters import PRESENT, UNKNOWN
+from ..phylo.labels import event_labels
 from ..phylo.tree import Tree
 from .pages import Inline, Link, Section, closing_sections, joined, render_page, template
 from cnhmm_nb.workflow.viewer import (
@@ -80,7 +80,9 @@ def _gene_cell(own: pd.DataFrame | None, chrom: str, start: int, end: int) -> In
     )
 
 
-def marker_table(tree: Tree, links: Mapping[str, Link], genes: pd.DataFrame | None) -> pd.DataFrame:
+def marker_table(
+    tree: Tree, links: Mapping[str, Link], genes: pd.DataFrame | None, genome: str | None = None
+) -> pd.DataFrame:
     """The markers, as the report shows them: each one's place, kind, carriers and genes."""
     events, names = tree.characters.events, tree.characters.matrix.columns
     by_chromosome = {} if genes is None else dict(list(genes.astype({"gene": object}).groupby("chrom")))
@@ -109,12 +111,15 @@ def marker_table(tree: Tree, links: Mapping[str, Link], genes: pd.DataFrame | No
         rows.append(row)
     table = pd.DataFrame(rows, columns=None if rows else ["marker", "genes", "unknown in"], dtype=object)
     table["genes"] = table.pop("genes")
+    if genome is not None and rows:
+        table.insert(1, "event", event_labels(events, genome)["label"].to_numpy())
     return table.drop(columns=[name for name in ("genes", "unknown in") if not table[name].any()])
 
 # %% ../../nbs/workflow/10_tree_report.ipynb #1434a014
 MOST_ROWS = 5000
 _TERMS = {
-    "marker, event": "A change of copy number that some samples have. Its number is its row in markers.tsv, counted from 0, and the event in edges.tsv.",
+    "marker": "A change of copy number that some samples have. Its number is its row in markers.tsv, counted from 0, and its event in edges.tsv.",
+    "event": "A marker's short name: its change, its arm or band, and a known cancer gene within it.",
     "carriers": "The samples that have a marker. Where a sample's data cannot tell, it is listed as unknown, and counts neither way.",
     "branch": "A line of descent. Its length is the number of events on it. The trunk's are shared by all samples.",
     "tree": "The one that needs the fewest events (maximum parsimony), rooted at the normal genome.",
@@ -160,13 +165,13 @@ def tree_report(
         str(name): sample_view(own, (signals or {}).get(str(name)))
         for name, own in segments.groupby("sample", sort=False)
     }
-    links, raised = sample_links(list(views)), flag_table(samples, {**FLAGS, **(flags or {})})
-    layout, markers = tree_layout(tree), marker_table(tree, links, genes)
+    links, raised = sample_links(list(views)), flag_table(samples, flags)
+    layout, markers = tree_layout(tree), marker_table(tree, links, genes, genome)
     alleles = "major_cn" in segments
     columns = (
         ["purity", "ploidy", "doubled", "sex"]
         if alleles
-        else [name for name in samples if name not in ("sample", "flags")]
+        else [name for name in samples.columns if name not in ("sample", "flags")]
     )
     drawing = Markup(
         '<div id="tree-plot" class="plot" role="img" aria-label="The tree; its branches are listed below"></div>'
@@ -186,7 +191,9 @@ def tree_report(
         *[Section("One sample", [template("sample.html")], anchor="sample")] * bool(views),
         samples_section(samples, columns, raised, links),
         *sections,
-        *closing_sections(run, files, _TERMS | SEGMENT_TERMS | (ALLELE_TERMS if alleles else _RATIO_TERMS)),
+        *closing_sections(
+            run, files, _TERMS | SEGMENT_TERMS | (ALLELE_TERMS | _HAPLOTYPE if alleles else _RATIO_TERMS)
+        ),
     ]
     scripts = viewer_scripts(views, samples, raised, genes, genome, {"tree": layout})
     return render_page(
@@ -194,8 +201,12 @@ def tree_report(
     )
 
 
+_HAPLOTYPE = {
+    "haplotype": "Which of the two parental copies an event changed. Changes of opposite copies are separate events."
+}
 _RATIO_TERMS = {
     "call": "Above 0 a gain, drawn in vermilion; below 0 a loss, drawn in blue.",
     "baseline, sigma": "The log ratio of a sample's unchanged genome, and the standard deviation of its noise.",
+    "wave, x_shift": "The size of the waves that were taken out of a sample's log ratios, and the shift of X that was put down to a reference of the other sex.",
     "gain, loss": "The usual height of a sample's gains, and of its losses.",
 }
