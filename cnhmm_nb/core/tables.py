@@ -149,7 +149,7 @@ def _order(key: Array) -> Array:
     bits = len(key).bit_length()
     if key.max() >> (63 - bits) > 0:
         return np.argsort(key, kind="stable")
-    return np.sort(key << bits | np.arange(len(key))) & (1 << bits) - 1
+    return np.asarray(np.sort(key << bits | np.arange(len(key))) & (1 << bits) - 1)
 
 # %% ../../nbs/core/03_tables.ipynb #96473d3b
 def in_genome_order(

@@ -130,7 +130,7 @@ def _has_no_traceback(record: logging.LogRecord) -> bool:
 def _cluster(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client, KilledWorker
-        from distributed.comm import CommClosedError
+        from distributed.comm.core import CommClosedError
 
         client: Any = Client(address, timeout=10)  # type: ignore[no-untyped-call]
     except ImportError:
