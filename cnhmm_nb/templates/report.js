@@ -52,7 +52,12 @@ function probesIn(sample, chromosomes, place) {
 // ---- Text and tables
 
 const literal = (text) => String(text).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-const shortened = (text) => literal(text.length > 24 ? `${text.slice(0, 11)}…${text.slice(-12)}` : text);
+const narrow = () => innerWidth < 600;
+
+function shortened(text) {
+  const half = narrow() ? 5 : 14;
+  return literal(text.length > 2 * half + 1 ? `${text.slice(0, half)}…${text.slice(-half)}` : text);
+}
 
 function shown(value) {
   if (typeof value === "boolean") return value ? "yes" : "no";
@@ -381,10 +386,10 @@ async function showTree() {
       hovertext: branches.map((node) => literal(node.label)),
       customdata: branches.map((node) => node.anchor),
       mode: "markers+text", hoverinfo: "text", cliponaxis: false, textfont: { size: 10 },
-      marker: { size: 22, color: "white", line: { color: BLUE, width: 1.5 } },
+      marker: { size: narrow() ? 18 : 22, color: "white", line: { color: BLUE, width: 1.5 } },
     },
   ];
-  const supported = branches.filter((node) => node.support !== null);
+  const supported = branches.filter((node) => node.support !== null && !narrow());
   traces.push({ x: supported.map((node) => node.x), y: supported.map((node) => node.y), text: supported.map((node) => ` ${Math.round(100 * node.support)}%`),
     mode: "text", textposition: "middle right", textfont: { size: 10, color: GREY }, hoverinfo: "skip" });
   const fixed = { fixedrange: true, showgrid: false, zeroline: false };

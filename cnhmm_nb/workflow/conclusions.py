@@ -121,7 +121,7 @@ def cohort_report(
         calls = relative_calls(segments, samples)
         numbers = ["start", "end", "state", "loh", "total_cn", "major_cn", "minor_cn"]
         which = pd.Index(list(views)).get_indexer(calls["sample"].cat.categories)[calls["sample"].cat.codes]
-        tables["cohort"] = calls[numbers].assign(sample=which, chrom=calls["chrom"])
+        tables["cohort"] = calls[numbers].astype("Int64").assign(sample=which, chrom=calls["chrom"])
         how = "Each sample is compared with its own ploidy. Name a gene to list the samples that changed it, or click a row to open that sample."
         sections.append(Section("The cohort", [how, template("cohort.html")], anchor="cohort"))
     table = samples_section(samples, _COLUMNS, flags, links)

@@ -28,7 +28,7 @@ from ..io.counts import iter_counts, read_counts
 from ..io.read import read_annotations, snp_samples, unique_name
 from ..io.write import write_whole
 from .sample_sheet import Row
-from .viewer import sample_view
+from .viewer import as_lists, sample_view
 
 # %% ../../nbs/workflow/08_records.ipynb #7fe77576
 Record = dict[str, Any]
@@ -54,10 +54,7 @@ class Settings:
 
 def fit_record(fit: GphmmFit) -> Record:
     """All that the tables and the report need from a fit, as plain values."""
-    tables = {"segments": fit.segments, "solutions": fit.solutions}
-    record: Record = {
-        name: {column: values.tolist() for column, values in table.items()} for name, table in tables.items()
-    }
+    record = {"segments": as_lists(fit.segments), "solutions": as_lists(fit.solutions)}
     relations = record["solutions"]["relation"]
     reported = next((relations.index(own) for own in ("given", "reported") if own in relations), None)
     shown = None if reported is None else record["solutions"]["solution"][reported]

@@ -39,7 +39,11 @@ def tree_layout(tree: Tree) -> list[dict[str, Any]]:
         support = None if np.isnan(row["support"]) else row["support"]
         if parent is not None:
             children[parent].append(i)
-        group = ", ".join(below) if len(below) <= 6 else f"{below[0]}, {below[1]} and {len(below) - 2} others"
+        group = (
+            ", ".join(below)
+            if len(below) == 1 or len("".join(below)) <= 40
+            else f"{name} ({len(below)} samples)"
+        )
         trunk = parent == 0 and len(below) == len(tree.nodes["samples"].iloc[0]) > 1
         label = (
             f"{'Trunk, to all samples' if trunk else f'To {group}'}: {length:,} event{'s' * (length != 1)}"
@@ -109,11 +113,11 @@ def marker_table(
             "unknown in": ", ".join(unknown),
         }
         rows.append(row)
-    table = pd.DataFrame(rows, columns=None if rows else ["marker", "genes", "unknown in"], dtype=object)
+    table = pd.DataFrame(rows, columns=None if rows else ["genes"], dtype=object)
     table["genes"] = table.pop("genes")
     if genome is not None and rows:
         table.insert(1, "event", event_labels(events, genome)["label"].to_numpy())
-    return table.drop(columns=[name for name in ("genes", "unknown in") if not table[name].any()])
+    return table.loc[:, (table.notna() & (table != "")).any()]
 
 # %% ../../nbs/workflow/10_tree_report.ipynb #1434a014
 MOST_ROWS = 5000

@@ -4,7 +4,8 @@
 
 # %% auto #0
 __all__ = ['MOST_PROBES', 'PROBE', 'REPORT_BYTES', 'SEGMENT_TERMS', 'ALLELE_TERMS', 'most_telling', 'pack_signal', 'View',
-           'packed', 'sample_view', 'thinned', 'viewer_scripts', 'sample_links', 'attention_section', 'samples_section']
+           'as_lists', 'packed', 'sample_view', 'thinned', 'viewer_scripts', 'sample_links', 'attention_section',
+           'samples_section']
 
 # %% ../../nbs/workflow/07_viewer.ipynb #7ca216a6
 import json
@@ -12,6 +13,7 @@ import zlib
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
+from math import isfinite
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -96,18 +98,26 @@ class View(TypedDict):
     ends: dict[str, int]  # the last position on each chromosome
 
 
-def _columns(table: pd.DataFrame, names: Sequence[str] | None = None) -> dict[str, list[object]]:
-    """A table's columns as lists, with three decimals, and None for what is missing."""
+def as_lists(table: pd.DataFrame) -> dict[str, list[Any]]:
+    """A table's columns as lists of plain values."""
+    return dict(zip(table.columns.tolist(), table.to_numpy(object).T.tolist(), strict=True))
 
-    def listed(values: Array) -> list[object]:
-        if values.dtype.kind in "iub":
-            return list(values.tolist())
-        cells = (values.round(3) if values.dtype.kind == "f" else values).astype(object)
-        cells[~np.isfinite(values) if values.dtype.kind == "f" else pd.isna(values)] = None
-        return list(cells.tolist())
 
-    present = table.columns.tolist()
-    return {name: listed(np.asarray(table[name])) for name in names or present if name in present}
+def _columns(table: pd.DataFrame, names: Sequence[str] | None = None) -> dict[str, list[Any]]:
+    """Some of them, with three decimals, and None for what is missing."""
+    lists = as_lists(table)
+    return {
+        name: [
+            (round(value, 3) if isfinite(value) else None)
+            if type(value) is float
+            else None
+            if value is pd.NA
+            else value
+            for value in lists[name]
+        ]
+        for name in names or lists
+        if name in lists
+    }
 
 
 def packed(content: object) -> str:
@@ -124,7 +134,7 @@ def sample_view(
 ) -> View:
     """One sample, ready for the page."""
     shown = _columns(segments, _SHOWN)
-    last: dict[Any, Any] = dict(zip(shown["chrom"], shown["end"], strict=True))
+    last = dict(zip(shown["chrom"], shown["end"], strict=True))
     chromosomes = [name for name in last if is_assembled(name)][:255] or list(last)[:255]
     tables = {
         "chromosomes": chromosomes,
@@ -151,9 +161,7 @@ def thinned(signal: str, room: int) -> str:
 
 def _cards(names: Sequence[str], samples: pd.DataFrame, flags: pd.DataFrame) -> list[dict[str, object]]:
     """What is said above each sample's figure."""
-    columns: dict[str, list[Any]] = _columns(
-        samples, ["sample", "purity", "ploidy", "sex", "given", "dropped", "notes", "line"]
-    )
+    columns = _columns(samples, ["sample", "purity", "ploidy", "sex", "given", "dropped", "notes", "line"])
     rows = {str(row[0]): dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)}
     raised: dict[str, list[str]] = {}
     for name, flag in zip(flags["sample"], flags["flag"], strict=True):
