@@ -30,7 +30,8 @@ NEW = {"a.tsv": "new a", "c.tsv": "new c", "report.html": "new report"}
 
 def contents(folder):
     return {
-        path.relative_to(folder).as_posix(): path.is_file() and path.read_text() for path in folder.rglob("*")
+        path.relative_to(folder).as_posix(): path.is_file() and path.read_text("latin-1")
+        for path in folder.rglob("*")
     }
 
 
