@@ -202,7 +202,7 @@ def _place(
             places[run], widths[run] = median, total
     return widths
 
-
+# %% ../../nbs/hmmcna/03_breakpoints.ipynb #fba979b7
 def _without_ramps(runs: Runs, bounds: Array) -> Runs:
     """Give each run of one probe whose level lies between its neighbours' to the run before it."""
     step, inner = (

@@ -176,20 +176,18 @@ def _fit_robust(
     fit = decode(profiles, layout, model)
     events = measure_events(fit.profiles, layout.bounds, fit.runs, fit.units, fit.noise)
     factors = unit_factors(events)
-    characters, fit = (
-        find_markers(ratios, events, factors),
-        replace(fit, units=np.minimum(fit.units * factors, UNITS[-1])),
-    )
+    characters, units = find_markers(ratios, events, factors), np.minimum(fit.units * factors, UNITS[-1])
+    calls = fit.calls
     levels = {
         "baseline": fit.baselines,
         "sigma": fit.noise.sigma,
         "wave": fit.noise.wave,
-        "gain": np.log2(1 + fit.units),
-        "loss": np.log2(1 - fit.units),
+        "gain": np.log2(1 + units),
+        "loss": np.log2(1 - units),
         "x_shift": fit.x_shift,
-        "flags": sample_flags(characters.codes, fit.noise),
+        "flags": sample_flags(characters.codes, calls.any(axis=0), fit.noise),
     }
-    return fit.calls, characters, levels
+    return calls, characters, levels
 
 # %% ../../nbs/hmmcna/10_fit.ipynb #e795a4c7
 def fit_hmmcna(

@@ -135,6 +135,7 @@ def _sweep(emitted: Array, edges: Array, start: Array, prior: Array, jumps: Arra
     return out
 
 # %% ../../nbs/hmmcna/05_levels.ipynb #38b1779f
+_WILD_SHARE = 0.03  # twice the share of samples that even the heaviest tails put high at one probe
 _BATCH = 20_000  # samples times pieces
 
 
@@ -150,6 +151,13 @@ def _joined(sample: Array, first: Array, level: Array, bounds: Array) -> Runs:
     )
 
 
+def _spike_chances(stands_out: Array) -> Array:
+    """The least chance of a jump at each piece's start, from where samples have a narrow peak (samples by pieces)."""
+    others = (stands_out.sum(axis=0) - 2) / len(stands_out) - _WILD_SHARE  # not itself, nor one coincidence
+    each_end = np.sqrt(others.clip(0)) * stands_out
+    return np.maximum(each_end, np.roll(each_end, 1, axis=1))
+
+# %% ../../nbs/hmmcna/05_levels.ipynb #a92aded6
 def decode_levels(
     signal: Signal,  # centred on its baselines
     bounds: Array,  # of the chromosomes
@@ -162,8 +170,10 @@ def decode_levels(
 ) -> Runs:
     """Each sample's runs. The level of a normal one is exactly 0."""
     (m, n), (means, counts) = signal.tamed.shape, piece_means(signal.tamed, places)
+    least = np.zeros(means.shape)
     if signal.coarse:
-        means = np.where(counts <= 2, piece_means(signal.peaked, places)[0], means)
+        peaked = np.where(counts <= 2, piece_means(signal.peaked, places)[0], means)
+        means, least = peaked, _spike_chances(peaked > means + REGIONAL) * bool(sweeps)
     start, prior = level_priors(runs, signal.noise)
     chance = np.minimum(m**0.5 * widths * (len(places) - len(bounds) + 1) / n, 0.5) ** strictness + 1e-100
     edges, decisions = np.searchsorted(places, bounds), []
@@ -174,7 +184,7 @@ def decode_levels(
         jumps = np.full(emitted.shape[:2], 0.1 if sweeps else chance[own] / m**1.5)
         for _ in range(sweeps):
             jumps = shared_jumps(_sweep(emitted, inner, start, prior, jumps, False), chance[own])
-        decisions.append(_sweep(emitted, inner, start, prior, jumps, True))
+        decisions.append(_sweep(emitted, inner, start, prior, np.maximum(jumps, least[:, own]), True))
     is_normal = np.hstack(decisions)  # NaN where no run starts
     sample, piece = np.nonzero(~np.isnan(is_normal))
     totals, known = (

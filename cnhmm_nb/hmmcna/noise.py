@@ -55,14 +55,14 @@ _FEWEST_PAIRS = 40
 
 
 def wave_variances(values: Array, sigma: float) -> Array:
-    """W(L) for L = 1, 2, 4, ..., from one profile without missing values."""
+    """The variance that waves give a mean of L probes, for L = 1, 2, 4, ..., from one profile without missing values."""
     means, excess = values, np.zeros(N_SCALES)
     for scale in range(N_SCALES):
         sizes, white = _differences(means), sigma**2 / 2**scale
         if len(sizes) < _FEWEST_PAIRS:
             excess[scale:] = excess[scale - 1] / 2.0 ** np.arange(1, N_SCALES - scale + 1)
             break
-        variance = (_median(sizes) / QUARTILE) ** 2 / 2  # A(L), whose relative error is 2.5 / √pairs
+        variance = (_median(sizes) / QUARTILE) ** 2 / 2  # D(L), whose relative error is 2.5 / √pairs
         excess[scale] = max(variance / (1 + 5 / len(sizes) ** 0.5) - white, 0)
         if scale >= 2 and len(means) < 2 * _ENOUGH:  # shorter blocks would lose too much to wild probes
             steps = np.flatnonzero(np.abs(means[1:] - means[:-1]) > SHARP * (2 * max(variance, white)) ** 0.5)
@@ -94,7 +94,7 @@ class Noise(NamedTuple):
 
     sigma: Array  # of one probe
     dof: Array  # ν
-    waves: Array  # W: samples by scales
+    waves: Array  # from `wave_variances`: samples by scales
     response: float  # c
 
     @property
@@ -111,7 +111,7 @@ class Noise(NamedTuple):
         return np.asarray(np.sqrt(self.waves[:, 2]) * outweighs.any(axis=1))
 
     def wave_variance(self, sample: Array, length: Array) -> Array:
-        """W for any lengths, by interpolation. The two arguments broadcast."""
+        """The variance due to waves for any lengths, by interpolation. The two arguments broadcast."""
         between, below = np.modf(np.log2(np.clip(length, 1, 2 ** (N_SCALES - 2))))
         scale = below.astype(int)
         return np.asarray((1 - between) * self.waves[sample, scale] + between * self.waves[sample, scale + 1])

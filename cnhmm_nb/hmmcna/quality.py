@@ -31,7 +31,7 @@ FLAGS = {
     ),
     "no aberration": Flag(
         True,
-        "It shows no change, while other samples do.",
+        "It shows next to no change, while other samples do.",
         "It may be normal tissue, hold too few tumour cells, or have failed to hybridise.",
     ),
     "unrelated": Flag(
@@ -51,17 +51,19 @@ LEAST_TRUNK = 3  # markers; fewer could be common to most samples by chance
 COINCIDENCE = 0.05  # of the trunk
 
 
-def sample_flags(codes: Array, noise: Noise) -> list[str]:
-    """Each sample's flag, or an empty string, from the verdicts (markers by samples)."""
+def sample_flags(codes: Array, has_calls: Array, noise: Noise) -> list[str]:
+    """Each sample's flag, or an empty string, from the verdicts (markers by samples) and whether it has any call."""
     present, m = codes == PRESENT, codes.shape[1]
     carriers = present.sum(axis=1)
-    trunk, shared = (carriers > max(m / 2, 1)).sum(), carriers > 1
-    empty = ~present.any(axis=0) & present.any()
-    apart = empty | (trunk >= LEAST_TRUNK) & (present[shared].sum(axis=0) <= COINCIDENCE * trunk)
+    trunk, shared = carriers >= max(2 * m / 3, 2), carriers > 1
+    empty = ~(has_calls & present.any(axis=0)) & present.any()
+    apart = empty | (trunk.sum() >= LEAST_TRUNK) & (
+        present[shared].sum(axis=0) <= 1 + COINCIDENCE * trunk.sum()
+    )
     error = noise.error(np.arange(m), np.full(m, 100))
     raised = {
         "failed": apart & (error > 2 * np.sort(error)[(m - 1) // 2]),
-        "no aberration": empty,
+        "no aberration": empty | apart & ~present[~shared].any(axis=0),
         "unrelated": apart,
         "faint": (codes[shared] == UNKNOWN).sum(axis=0) > shared.sum() / 2,
     }

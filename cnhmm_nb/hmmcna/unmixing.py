@@ -93,7 +93,7 @@ def unmix(
     k: int = 6,  # the number of components
     *,
     denoise: float = 2.0,  # λ, in units of each sample's noise
-    penalty: float = 15.0,  # ρ, for each component; lower keeps the components nearer to real samples
+    penalty: float = 15.0,  # of equation 2, for each component; lower keeps the components nearer to real samples
 ) -> Unmixed:
     """Infer `k` cell types of which the samples are mixtures. Missing values are interpolated."""
     ratios = tidy_ratios(ratios)

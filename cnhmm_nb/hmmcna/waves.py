@@ -41,7 +41,7 @@ _MARGIN = 0.3  # of one sample's variance
 
 
 def wave_strengths(z: Array) -> tuple[Array, Array]:
-    """a (samples by factors) and ψ, from scaled residuals (samples by blocks)."""
+    """a (samples by factors) and each sample's own variance, from scaled residuals (samples by blocks)."""
     clipped = np.clip(z, -2.5, 2.5)  # an event that a sample's own segmentation missed counts for little
     lengths = np.maximum(np.linalg.norm(clipped, axis=1), 1e-9)
     correlation, (m, n) = clipped @ clipped.T / np.outer(lengths, lengths), z.shape

@@ -165,7 +165,7 @@ EXHIBITS = [
     ),
     Exhibit(
         "robust_hmmcna_a24",
-        "Why A24's tree is uncertain",
+        "The signal behind A24's tree",
         OTHER_DATA,
         "Log2 ratios, with lines at one copy fewer, the baseline and one copy more. A24-A has half of the others' gains, and chromosome 2 is shattered.",
         a24_figure,

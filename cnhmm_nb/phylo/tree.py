@@ -239,7 +239,7 @@ def _characters_of(source: HasCharacters | Characters | pd.DataFrame) -> Charact
     check_tree_size(characters.matrix.shape[1])
     return Characters(characters.matrix.reset_index(drop=True), characters.events.reset_index(drop=True))
 
-
+# %% ../../nbs/phylo/02_tree.ipynb #5d04b727
 def _nodes(
     clades: dict[Clade, tuple[Array, Array]], names: list[str], support: Mapping[Clade, float]
 ) -> pd.DataFrame:

@@ -133,8 +133,15 @@ def _figure_files(tree: Tree, genome: str | None) -> dict[str, bytes]:
     return files
 
 
-def _tree_tables(tree: Tree, genes: pd.DataFrame | None, genome: str | None) -> dict[str, pd.DataFrame]:
-    markers, events = tree.characters.table, tree.characters.events
+def _tree_tables(
+    tree: Tree, samples: pd.Series, genes: pd.DataFrame | None, genome: str | None
+) -> dict[str, pd.DataFrame]:
+    """The markers, with their samples in the order of the input; and the changes on each edge."""
+    order = {name: i for i, name in enumerate(samples)}
+    markers = tree.characters.select(
+        sorted(tree.characters.matrix, key=lambda name: order.get(name, len(order)))
+    ).table
+    events = tree.characters.events
     if genes is not None:
         inside = genes_in(events, genes, longest=SHORT_MARKER).groupby("marker")["gene"].agg(",".join)
         markers.insert(events.shape[1], "genes", inside.reindex(markers.index, fill_value=""), True)
@@ -249,7 +256,7 @@ def _results(
     tree: Tree, calls: _Calls, run: Mapping[str, Any], genes: pd.DataFrame | None, genome: str | None
 ) -> dict[str, str | bytes]:
     """The content of each file, by name."""
-    tables = _tree_tables(tree, genes, genome) | calls.tables
+    tables = _tree_tables(tree, calls.tables["samples.tsv"]["sample"], genes, genome) | calls.tables
     files: dict[str, str | bytes] = {name: table_text(table) for name, table in tables.items()}
     files |= {"tree.nwk": tree.newick + "\n", "tree.nex": tree.nexus, **_figure_files(tree, genome)}
     files["report.html"] = tree_report(
