@@ -39,7 +39,7 @@ website:
       - section: The default GPHMM
         contents: [gphmm/*, paper/*_robust_gphmm.ipynb]
       - section: The default HMMCNA
-        contents: [core/*_joint.ipynb, hmmcna/*, paper/*_robust_hmmcna.ipynb]
+        contents: [hmmcna/*, paper/*_robust_hmmcna.ipynb]
       - section: Trees and patients
         contents: [phylo/*, patient/*]
       - section: Cohorts

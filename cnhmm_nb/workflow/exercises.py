@@ -174,11 +174,11 @@ EXERCISES |= {
         },
     ),
     "4.3": Exercise(
-        0.4 / 1.6,
+        0.9 / 1.1,
         0.02,
         "Read the `purity` of the result, and compare it with the formula for a twin.",
         {
-            0.4: "That is the diploid solution. Did you give the ploidy?",
+            0.9: "That is the diploid solution. Did you give the ploidy?",
             0.6 / 1.4: "That is the earlier array.",
         },
     ),
@@ -229,6 +229,49 @@ EXERCISES |= {
         "The smallest simplex is the line from the least to the most pure sample.",
         {
             0.3: "That is the truth. But the method never sees a pure tumour: what does it take for the corner?"
+        },
+    ),
+}
+
+# %% ../../nbs/workflow/05_exercises.ipynb #af1c44fe
+EXERCISES |= {
+    "7.1": Exercise(
+        (1 - (1 - 2 * 0.148) / (1 - 0.148)) / 2,
+        0.005,
+        "Find the purity by equation 1. Then count both alleles in the average cell.",
+        {
+            (1 - 2 * 0.148) / (1 - 0.148): "That is the purity. Now use it to predict the band.",
+            0.148: "The two stretches have different totals, so their bands differ.",
+            0.0: "That is a pure tumour. The normal cells still hold both alleles.",
+            1 - 0.148 / (1 - 0.148) / 2: "That is the upper band.",
+        },
+    ),
+    "7.2": Exercise(
+        (1 - 2 * 0.253) / 0.78,
+        0.01,
+        "Solve equation 2 for f.",
+        {
+            1 - 2 * 0.253: "That is their share of all the cells, the normal ones included.",
+            1 - (1 - 2 * 0.253) / 0.78: "Those are the tumour cells that lack the LOH.",
+        },
+    ),
+    "7.3": Exercise(
+        (0.253 * (2 * 0.36 + 4 * 0.64) - 0.36) / 0.64,
+        0.02,
+        "Find the copies in the average cell, then the rarer allele's part, then take away the normal cells'.",
+        {
+            0.253 * 4: "That would be right for a pure tumour. The normal cells add to both alleles.",
+            0.253 * 3.28: "That is the rarer allele in the average cell. Some of it comes from normal cells.",
+            0.253 * 3.28 - 0.36: "That is per cell of the sample. Only some of those are tumour cells.",
+        },
+    ),
+    "7.4": Exercise(
+        3 + 2 * 2 + 2,
+        0,
+        "Count the changes marker by marker. Which markers fit the rival tree with one?",
+        {
+            7: "That is the score of the tree in the lesson. Do all the markers fit the rival as well?",
+            15: "That counts every sample that has a marker. A change in an ancestor is counted once.",
         },
     ),
 }
