@@ -76,6 +76,28 @@ def test_call_writes_its_tables_and_record(serial):
     assert (record["cnhmm_nb"], record["run"]["inputs"][0]["file"]) == (cn.__version__, "cohort.txt")
 
 
+def test_cohort_gives_the_same_scores_from_a_folder_and_from_its_segments(serial, tmp_path):
+    for name, source in {"folder": serial, "ascat": serial / "segments.ascat.tsv"}.items():
+        result = CliRunner().invoke(app, ["cohort", str(source), "-o", str(tmp_path / name)])
+        assert result.exit_code == 0 and "fraction_altered" in result.stdout
+        ours, first = (cn.load_results(folder).samples for folder in (tmp_path / name, serial))
+        assert ours["fraction_altered"].tolist() == pytest.approx(first["fraction_altered"].tolist())
+
+
+def test_call_takes_files_or_a_sheet(cohort, tmp_path):
+    assert cnhmm("call", "-o", tmp_path).exit_code == 2
+    assert "either files, or a sheet" in cnhmm("call", cohort, "--samples", cohort, "-o", tmp_path).stderr
+    assert "no genome build 'hg20'" in cnhmm("call", cohort, "--genome", "hg20", "-o", tmp_path).stderr
+
+
+def test_one_array_loads_no_plotting_library(tmp_path):
+    cn.simulate_array(8000).probes.to_csv(tmp_path / "in.csv", index=False)
+    script = "import sys; from cnhmm_nb.cli import app; app(sys.argv[1:], standalone_mode=False); print(*sys.modules)"
+    command = [sys.executable, "-c", script, "call", tmp_path / "in.csv", "-o", tmp_path / "out"]
+    loaded = set(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split())
+    assert "jinja2" in loaded and not loaded & {"matplotlib", "plotly", "seaborn", "scipy.stats", "bioframe"}
+
+
 def test_one_bad_sample_is_reported_and_the_others_finish(tmp_path):
     good = cn.simulate_array(8000).probes
     bad = good.astype({"lrr": str})

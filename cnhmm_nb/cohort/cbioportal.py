@@ -76,7 +76,7 @@ def _discrete(genes: pd.Series, states: Array, ids: dict[str, str]) -> str:
     }
     return table_text(pd.DataFrame({"Hugo_Symbol": genes.to_numpy()[rows], **cells}))
 
-
+# %% ../../nbs/cohort/07_cbioportal.ipynb #13d3a002
 def cbioportal_files(
     samples: pd.DataFrame,  # with their scores
     states: pd.DataFrame,  # genes by samples, named: -2 to 2, or NaN

@@ -169,7 +169,7 @@ def _summary(row: Row, record: Record) -> dict[str, object]:
         "error": record.get("error", ""),
     } | {"sample": row.sample}
 
-
+# %% ../../nbs/workflow/03_cohort.ipynb #1e1e3623
 def _files(
     fits: list[tuple[Row, Record]],
     sheet: SampleSheet | None,

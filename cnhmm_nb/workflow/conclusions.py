@@ -99,7 +99,7 @@ _TERMS = {
     "n_segments": "The number of segments.",
 }
 
-
+# %% ../../nbs/workflow/11_conclusions.ipynb #311fd679
 def cohort_report(
     samples: pd.DataFrame,  # with scores; `line`, if it is there, is the row that selects a solution
     segments: pd.DataFrame,
@@ -164,7 +164,7 @@ def _gathered(files: Sequence[Path], columns: Mapping[str, str] | None) -> tuple
         raise InputError(f"The sample {twice.iloc[0]!r} is in two of the inputs. Give each sample once.")
     return samples, segments
 
-
+# %% ../../nbs/workflow/11_conclusions.ipynb #8985a984
 def summarise_files(
     files: Sequence[
         File

@@ -183,7 +183,7 @@ class SampleSheet:
             lines[sample] = self._line(changed.values()).split("\x1f")
         return self._line(headers), lines
 
-
+# %% ../../nbs/workflow/06_sample_sheet.ipynb #95e84e0b
 def read_sample_sheet(path: File, defaults: Row | None = None) -> SampleSheet:
     """Read and check a sheet. Blank cells take the sex, purity and ploidy of `defaults`."""
     sheet = open_sheet(

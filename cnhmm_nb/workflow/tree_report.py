@@ -130,6 +130,15 @@ _TERMS = {
     "support": "The share of trees from resampled markers that have the same group of samples. Doubt a branch under 70%.",
     "reversion, homoplasy": "An event that a branch undoes; and one that the tree needs on more than one branch.",
 }
+_HAPLOTYPE = {
+    "haplotype": "Which of the two parental copies an event changed. Changes of opposite copies are separate events."
+}
+_RATIO_TERMS = {
+    "call": "Above 0 a gain, drawn in vermilion; below 0 a loss, drawn in blue.",
+    "baseline, sigma": "The log ratio of a sample's unchanged genome, and the standard deviation of its noise.",
+    "wave, x_shift": "The size of the waves that were taken out of a sample's log ratios, and the shift of X that was put down to a reference of the other sex.",
+    "gain, loss": "The usual height of a sample's gains, and of its losses.",
+}
 
 
 def _branches(tree: Tree, layout: list[dict[str, Any]], markers: pd.DataFrame) -> list[Section]:
@@ -203,14 +212,3 @@ def tree_report(
     return render_page(
         "Tumour phylogeny", parts, MOST_ROWS, lead=str(tree).replace("\n ", ";") + ".", scripts=scripts
     )
-
-
-_HAPLOTYPE = {
-    "haplotype": "Which of the two parental copies an event changed. Changes of opposite copies are separate events."
-}
-_RATIO_TERMS = {
-    "call": "Above 0 a gain, drawn in vermilion; below 0 a loss, drawn in blue.",
-    "baseline, sigma": "The log ratio of a sample's unchanged genome, and the standard deviation of its noise.",
-    "wave, x_shift": "The size of the waves that were taken out of a sample's log ratios, and the shift of X that was put down to a reference of the other sex.",
-    "gain, loss": "The usual height of a sample's gains, and of its losses.",
-}

@@ -124,7 +124,7 @@ def packed(content: object) -> str:
     """Plain values as JSON, compressed and written in base 64."""
     return b64encode(zlib.compress(json.dumps(content, separators=(",", ":")).encode(), 2)).decode()
 
-
+# %% ../../nbs/workflow/07_viewer.ipynb #0f2707af
 def sample_view(
     segments: pd.DataFrame,
     probes: pd.DataFrame | None = None,  # chrom, pos, lrr, and baf if there is one
@@ -248,7 +248,7 @@ def attention_section(samples: pd.DataFrame, flags: pd.DataFrame, links: Mapping
         anchor="attention",
     )
 
-
+# %% ../../nbs/workflow/07_viewer.ipynb #df3de144
 def samples_section(
     samples: pd.DataFrame, columns: Sequence[str], flags: pd.DataFrame, links: Mapping[str, Link]
 ) -> Section:
@@ -266,7 +266,7 @@ def samples_section(
     table = pd.DataFrame({name: pd.Series(cells, samples.index, object) for name, cells in first.items()})
     return Section("All samples", [table.join(samples[filled])], anchor="samples")
 
-
+# %% ../../nbs/workflow/07_viewer.ipynb #a1dd481c
 SEGMENT_TERMS = {
     "log ratio (lrr, log2)": "How much DNA a probe sees, against a normal genome, on a scale of log2. The line through the probes is each segment's mean.",
     "segment": "A stretch of a chromosome with one copy number. Positions count from 1, and include both ends.",
