@@ -49,7 +49,11 @@ def _lanes(segments: pd.DataFrame) -> tuple[list[Array], dict[str, str], str]:
         return [segments["total_cn"].to_numpy(float)], _TOTAL_COPIES, "total"
     if "call" in segments:
         return [segments["call"].to_numpy(float) + 2], {kind: KINDS[kind] for kind in _CALLS}, "call"
-    return [segments["kind"].map(list(KINDS).index).to_numpy(float)], KINDS, "marker"
+    return (
+        [segments["kind"].str.split(" within").str[0].map(list(KINDS).index).to_numpy(float)],
+        KINDS,
+        "marker",
+    )
 
 # %% ../../nbs/figures/02_strips.ipynb #e04c18e6
 def draw_strips(

@@ -13,7 +13,7 @@ import pandas as pd
 
 from ..core.basics import Array, InputError, provenance
 from ..core.genome import run_bounds
-from ..gphmm.fit import check_options, prepared, result
+from ..gphmm.fit import NOISY_LRR, check_options, prepared, result
 from ..gphmm.model import Known, allele_states
 from ..gphmm.result import FLAT, POOR_FIT, GphmmFit
 from ..gphmm.robust import Reading, RobustGphmm, Sample, choose, gather
@@ -133,9 +133,26 @@ def _joint_calls(shared: Shared, readings: list[Reading], ratios: Array) -> tupl
     return genotypes[calls][..., ::-1], certain & (inherited.sum(axis=0) < seen.sum(axis=0) / 2)
 
 
+def _failures(regions: dict[str, Region]) -> dict[str, str]:
+    """The samples that cannot be used, with the reasons."""
+    noise = {
+        name: one.sample.observation.ratios.noise.sigma
+        for name, one in regions.items()
+        if "alt_count" not in one.probes
+    }
+    usual = np.quantile([*noise.values()] or [0], 0.5, method="lower")
+    noisy = {
+        name: "far noisier than the other samples"
+        for name in noise
+        if noise[name] > max(NOISY_LRR, 2 * usual)
+    }
+    return noisy | {name: POOR_FIT for name, one in regions.items() if one.sample.posterior.is_poor}
+
+# %% ../../nbs/patient/05_fit.ipynb #10e94a73
 def combine_regions(regions: dict[str, Region], genome: str | None = None) -> PatientFit:
     """The joint calls of one patient's samples."""
-    names = [name for name in sorted(regions) if not regions[name].sample.posterior.is_poor]
+    failures = _failures(regions)
+    names = sorted(regions.keys() - failures.keys())
     if all(regions[name].readings[0].solution.flat for name in names):
         raise InputError("No sample has an aberration that can be called, so there is no tree to build.")
     samples = [regions[name].sample for name in names]
@@ -144,11 +161,7 @@ def combine_regions(regions: dict[str, Region], genome: str | None = None) -> Pa
     chosen = dict(zip(names, solutions, strict=True))
     finished = {name: region.finish(name, chosen.get(name)) for name, region in regions.items()}
     fits = {name: fit for name, (fit, _) in finished.items()}
-    reasons = {
-        name: FLAT if name in chosen else POOR_FIT
-        for name in regions
-        if name not in chosen or chosen[name].flat
-    }
+    reasons = {name: failures.get(name, FLAT) for name in regions if name in failures or chosen[name].flat}
 
     kept = [i for i, name in enumerate(names) if name not in reasons]
     names, shared = [names[i] for i in kept], shared.of(kept)

@@ -43,7 +43,7 @@ def by_segment(values: Array, rows: Array) -> Array:
     return np.asarray(np.where(rows >= 0, values[rows].T, 0).T)
 
 # %% ../../nbs/patient/00_shared.ipynb #8dcf6ebd
-_BY_CHANCE = 2.0  # nats: c, which noise exceeds about one time in seven
+_BY_CHANCE = 2.0  # nats: ℓ₀, which noise exceeds about one time in seven
 
 
 def shared_starts(samples: list[Sample], places: list[Array]) -> Array:

@@ -17,10 +17,11 @@ from ..io.segments import tidy_segments
 from .ancestors import branch_events, reconstruct
 from .characters import UNKNOWN, Characters
 from .profiles import Profiles, align_segments, steps
-from .tree import ROOT, Clade, Tree, build_tree, parsimony_clades
+from .tree import ROOT, Clade, Tree, bootstrap_clades, build_tree, parsimony_clades
 
 # %% ../../nbs/phylo/06_history.ipynb #b5c2bd22
 _CENTROMERE_GAP = 2_500_000  # bases; every human centromere is wider
+_MOST_ALIKE = 4  # steps, or two ordinary events
 
 
 def step_characters(profiles: Profiles) -> tuple[Array, Array]:
@@ -37,8 +38,7 @@ def step_characters(profiles: Profiles) -> tuple[Array, Array]:
     crowded = (start[1:] < 0) | (end[:-1] < 0) | (start[1:] - end[:-1] > _CENTROMERE_GAP)
     chromosome = np.cumsum(end[:-1] < 0)
 
-    codes = [np.tile(profiles.doubled, (2, 1)).astype(np.int8)]
-    groups = [np.zeros(2, dtype=int)]
+    codes, groups = [np.tile(profiles.doubled, (2, 1)).astype(np.int8)], [np.zeros(2, dtype=int)]
     for sign in (1, -1):
         height = np.where(hidden, 0, sign * step)
         for level in range(1, height.max() + 1):
@@ -50,7 +50,9 @@ def step_characters(profiles: Profiles) -> tuple[Array, Array]:
             code = np.where(hidden[boundary, haplotype], UNKNOWN, height[boundary, haplotype] >= level)
             codes.append(code.astype(np.int8))
             groups.append(chromosome[boundary])
-    return np.concatenate(codes), np.concatenate(groups)
+    table = pd.DataFrame(np.column_stack([np.concatenate(codes), np.concatenate(groups)]))
+    kept = table[table.groupby(list(table)).cumcount() < _MOST_ALIKE].to_numpy()
+    return kept[:, :-1].astype(np.int8), kept[:, -1]
 
 # %% ../../nbs/phylo/06_history.ipynb #63bee18a
 def resolved_clades(codes: Array) -> tuple[list[Clade], bool]:
@@ -67,16 +69,6 @@ def resolved_clades(codes: Array) -> tuple[list[Clade], bool]:
         if fork is not None and len(branches) > 2 and 2 * branches[1][0] < branches[2][0]:
             clades.append(branches[0][1] | branches[1][1])
     return clades, exact
-
-# %% ../../nbs/phylo/06_history.ipynb #4dd2ec23
-def _support(
-    codes: Array, chromosome: Array, n_chromosomes: int, bootstrap: int, seed: int
-) -> Counter[frozenset[int]]:
-    """How many resamplings of the chromosomes give each clade. The doubling is drawn as one more chromosome."""
-    rng, found, n = np.random.default_rng(seed), Counter[frozenset[int]](), n_chromosomes + 1
-    for drawn in rng.multinomial(n, np.full(n, 1 / n), size=bootstrap):
-        found.update(parsimony_clades(np.repeat(codes, drawn[chromosome], axis=0), ties=rng)[0].keys())
-    return found
 
 # %% ../../nbs/phylo/06_history.ipynb #a8f31a3c
 def _branch_markers(profiles: Profiles, shape: Tree) -> tuple[list[tuple[int, int, str, str, int]], Array]:
@@ -140,7 +132,7 @@ def segment_tree(
     shape = build_tree(pd.DataFrame(members, columns=profiles.samples, dtype=int))  # for its names and order
     nodes, names = shape.nodes.copy(), pd.Index(shape.nodes.at[ROOT, "samples"])
     if bootstrap:
-        found = _support(codes, chromosome, len(profiles.bounds) - 1, bootstrap, seed)
+        found = bootstrap_clades(codes, chromosome, bootstrap, seed)
         shares = [
             found[frozenset(names.get_indexer(below).tolist())] / bootstrap for below in nodes["samples"]
         ]

@@ -94,7 +94,8 @@ def event_labels(
     | None = None,  # segments that show how long each chromosome is; by default the events
 ) -> pd.DataFrame:
     """A short `label` and an `importance` for each event."""
-    kinds, lengths = events["kind"].to_numpy(), (events["end"] - events["start"] + 1).to_numpy()
+    kinds = np.array([kind.split(" within")[0] for kind in events["kind"]])  # a gain within a loss is a gain
+    lengths = (events["end"] - events["start"] + 1).to_numpy()
     genes, citations = np.full(len(events), ""), np.zeros(len(events))
     if genome is None or events.empty:
         places = _places_by_position(events, events if measured is None else measured)

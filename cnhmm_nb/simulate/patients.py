@@ -100,7 +100,9 @@ def simulate_real_patient(
     if isinstance(platform, Assay):
         loci = place_loci(real_windows(sample), platform, rng)
         person = person_at(loci[["chrom", "pos"]], rng, inherited_runs=5, het_share=platform.het_share)
-        person = replace(person, gc=loci["gc"].to_numpy())
+        # The rarer allele is the alternative one, so that all regions are counted against one reference
+        alleles, pfb = person.alleles ^ (person.pfb > 0.5), np.minimum(person.pfb, 1 - person.pfb)
+        person = replace(person, gc=loci["gc"].to_numpy(), alleles=alleles, pfb=pfb)
     else:
         person = real_person(sample, n_probes, rng, inherited_runs=5)
     layout, clades = person.layout, random_clades(len(purities), rng)
