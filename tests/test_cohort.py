@@ -118,6 +118,7 @@ def test_inherited_runs_and_poor_fits_give_no_conclusion(hg19):
     scores = sample_scores(
         segments, hg19, pd.DataFrame({"sample": ["A", "B"], "ploidy": [2, np.nan]})
     ).set_index("sample")
+    assert gene_calls(segments, hg19, only="FGFR3")[["loh", "inherited"]].iloc[0].tolist() == [False, True]
     assert scores.loc["A", ["loh_share", "hrd_sum"]].tolist() == [0, 0] and scores.loc["B"].isna().all()
 
 

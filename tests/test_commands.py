@@ -81,7 +81,9 @@ def test_cohort_gives_the_same_scores_from_a_folder_and_from_its_segments(serial
         result = CliRunner().invoke(app, ["cohort", str(source), "-o", str(tmp_path / name)])
         assert result.exit_code == 0 and "fraction_altered" in result.stdout
         ours, first = (cn.load_results(folder).samples for folder in (tmp_path / name, serial))
-        assert ours["fraction_altered"].tolist() == pytest.approx(first["fraction_altered"].tolist())
+        assert ours["fraction_altered"].tolist() == pytest.approx(
+            first["fraction_altered"].tolist(), abs=0.002
+        )  # ASCAT's format cannot mark what was inherited
 
 
 def test_call_takes_files_or_a_sheet(cohort, tmp_path):

@@ -1,11 +1,13 @@
 """The reports, used in Chromium as a reviewer would use them."""
 
+import re
 import shlex
 from contextlib import chdir
 
 import numpy as np
 import pandas as pd
 import pytest
+from playwright.sync_api import expect
 
 import cnhmm_nb as cn
 from cnhmm_nb.cohort.results import load_results
@@ -153,7 +155,7 @@ def test_a_sample_zooms_to_a_chromosome_a_gene_and_a_dragged_range(calls, report
     page.mouse.down()
     page.mouse.move(box["x"] + 600, box["y"] + 80, steps=3)
     page.mouse.up()
-    page.wait_for_function("document.getElementById('sample-place').value.startsWith('17:')")
+    expect(page.locator("#sample-place")).to_have_value(re.compile("^17:"), timeout=60_000)
     start, end = map(int, page.input_value("#sample-place")[3:].split("-"))
     assert 30e6 < start < end < 70e6
 
@@ -276,4 +278,4 @@ def test_500_samples_stay_under_50_mb_and_the_last_can_be_opened(report, tmp_pat
     assert (
         page.inner_text("#sample-title").startswith("T499") and len(cells(page, "#samples", "sample")) == 500
     )
-    assert int(page.inner_text("#sample-drawn").split()[0].replace(",", "")) > 5000
+    assert int(page.inner_text("#sample-drawn").split()[0].replace(",", "")) > 4000

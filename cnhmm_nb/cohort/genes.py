@@ -72,7 +72,7 @@ def gene_rows(
     table["loh"] = pd.Series(values_at(calls, "loh", own)).astype("boolean")
     for column in ("total_cn", "major_cn", "minor_cn", "expected"):
         table[column] = values_at(calls, column, own).astype(float)
-    return table.assign(partial=broken[gene, sample])
+    return table.assign(partial=broken[gene, sample], inherited=values_at(calls, "inherited", own) == 1)
 
 
 def _named(genes: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
