@@ -335,3 +335,8 @@ def test_segments_go_straight_to_a_tree_and_refuse_other_options(tmp_path):
     }
     with pytest.raises(cn.InputError, match="segments, which take no --unmix"):
         cn.tree_files([tmp_path / "in.tsv"], tmp_path / "other", components=2)
+
+
+def test_an_event_that_one_sample_is_known_to_have_stays_on_its_edge():
+    tree = cn.build_tree(pd.DataFrame({"A": [1, 1], "B": [1, np.nan], "C": [1, np.nan]}))
+    assert tree.changes.set_index("event")["node"].to_dict() == {0: "ancestor 1", 1: "A"}

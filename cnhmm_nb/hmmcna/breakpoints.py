@@ -28,7 +28,9 @@ class Runs(NamedTuple):
     def at(self, probes: Array) -> Array:
         """The row of the run that holds each of some probes, as samples by those probes."""
         n, samples = self.stop[-1], np.arange(self.sample[-1] + 1)[:, None]
-        return np.searchsorted(self.sample * n + self.first, samples * n + probes, side="right") - 1
+        return np.asarray(
+            np.searchsorted(self.sample * n + self.first, samples * n + probes, side="right") - 1
+        )
 
     def means(self, profiles: Array) -> tuple[Array, Array]:
         """Each run's mean in `profiles` (samples by probes), and its number of known values."""
@@ -210,7 +212,7 @@ def _without_ramps(runs: Runs, bounds: Array) -> Runs:
         ~np.isin([runs.first, runs.stop], bounds).any(axis=0),
     )
     kept = np.flatnonzero(~(inner & (runs.stop - runs.first == 1) & (step[:-1] * step[1:] > 0)))
-    stop = runs.stop[np.append(kept[1:], len(inner)) - 1]
+    stop = runs.stop[np.append(kept[1:], len(runs.stop)) - 1]
     return Runs(runs.sample[kept], runs.first[kept], stop, runs.level[kept])
 
 

@@ -86,7 +86,7 @@ def least_shift(sample: Array, length: Array, units: Array, noise: Noise) -> Arr
     """The smallest shift in log2 that is called, over `length` probes of a sample."""
     error = noise.sigma[sample] / np.sqrt(length)
     clonal = np.maximum(np.log2(1 + MOST_CELLS * units[sample]) + 2 * error, 4 * REGIONAL)
-    return np.minimum(clonal, LEAST_CHANGE + CLEAR * error + 3 * noise.wave[sample])
+    return np.asarray(np.minimum(clonal, LEAST_CHANGE + CLEAR * error + 3 * noise.wave[sample]))
 
 
 AMPLIFIED, DEEPLY_LOST = (

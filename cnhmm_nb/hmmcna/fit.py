@@ -149,7 +149,7 @@ class JointFit:
             f"JointFit of {calls.shape[1]} samples over {len(calls):,} probes: σ = {self.sigma:.3f}\n"
             f"  {(calls > 0).mean():.1%} of values gained, {(calls < 0).mean():.1%} lost\n"
             f"  markers: {', '.join(f'{count} {kind}' for kind, count in kinds.items()) or 'none'}"
-        ) + "".join(f"\n  set aside: {name} ({self.samples.loc[name, 'flags']})" for name in self.set_aside)
+        ) + "".join(f"\n  set aside: {name} ({self.samples['flags'][name]})" for name in self.set_aside)
 
 # %% ../../nbs/hmmcna/10_fit.ipynb #61230970
 def _fit_published(
@@ -185,7 +185,7 @@ def _fit_robust(
         "gain": np.log2(1 + units),
         "loss": np.log2(1 - units),
         "x_shift": fit.x_shift,
-        "flags": sample_flags(characters.codes, calls.any(axis=0), fit.noise),
+        "flags": sample_flags(characters.codes, np.asarray(calls.any(axis=0)), fit.noise),
     }
     return calls, characters, levels
 

@@ -155,7 +155,7 @@ def _spike_chances(stands_out: Array) -> Array:
     """The least chance of a jump at each piece's start, from where samples have a narrow peak (samples by pieces)."""
     others = (stands_out.sum(axis=0) - 2) / len(stands_out) - _WILD_SHARE  # not itself, nor one coincidence
     each_end = np.sqrt(others.clip(0)) * stands_out
-    return np.maximum(each_end, np.roll(each_end, 1, axis=1))
+    return np.asarray(np.maximum(each_end, np.roll(each_end, 1, axis=1)))
 
 # %% ../../nbs/hmmcna/05_levels.ipynb #a92aded6
 def decode_levels(

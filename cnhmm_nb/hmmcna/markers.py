@@ -123,11 +123,8 @@ def measure_events(profiles: Array, bounds: Array, runs: Runs, units: Array, noi
     is_breakpoint = ~np.isin([pairs.first, pairs.stop], edges)[..., None]
 
     means, counts = piece_means(profiles, places)
-    pieces = _Pieces(
-        *(np.vstack([np.zeros(m), np.cumsum(part.T, axis=0)]) for part in (means * counts, counts)),
-        units,
-        noise,
-    )
+    totals, known = (np.vstack([np.zeros(m), np.cumsum(part.T, axis=0)]) for part in (means * counts, counts))
+    pieces = _Pieces(totals, known, units, noise)
     cuts = np.zeros((len(places), m), dtype=bool)
     cuts[np.searchsorted(places, runs.first), runs.sample] = cuts[-1] = True
     cuts |= cuts.mean(axis=1, keepdims=True) >= COMMON

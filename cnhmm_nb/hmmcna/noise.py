@@ -37,7 +37,7 @@ TAILS = {30: 0.0031, 3: 0.0147}  # ν, and the share of probes that are wild and
 
 
 @kernel
-def tame(padded: Array, reach: float, tamed: Array) -> int:
+def tame(padded: Array, reach: np.float32, tamed: Array) -> int:
     """Fill `tamed` from values that have two more at each end. Returns how many were raised."""
     raised = 0
     for t in range(len(tamed)):

@@ -19,7 +19,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.basics import Array, InputError
-from .characters import ABSENT, PRESENT, Characters
+from .characters import ABSENT, PRESENT, UNKNOWN, Characters
 from .parsimony import search_tree
 
 if TYPE_CHECKING:
@@ -283,6 +283,7 @@ def build_tree(
     characters = _characters_of(source)
     names = sorted(characters.matrix)
     codes = characters.select(names).codes
+    codes[(codes == UNKNOWN) & ((codes == PRESENT).sum(axis=1, keepdims=True) == 1)] = ABSENT
     clades, exact = parsimony_clades(codes)
     counts = bootstrap_clades(
         codes, np.asarray(characters.events.get("chrom", []), dtype=str), bootstrap, seed

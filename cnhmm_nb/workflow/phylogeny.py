@@ -84,6 +84,16 @@ def _from_ratios(
     }
     return _Calls(joint, tables, notes, signals)
 
+
+def _depth_ratios(counts: Iterable[tuple[str, pd.DataFrame]]) -> pd.DataFrame:
+    """The depth ratios of some samples' read counts, side by side."""
+    columns = {}
+    for name, table in counts:
+        if "lrr" not in table:
+            raise InputError(f"Sample {name!r} has read counts but no depth ratios. Leave out --ratios.")
+        columns[name] = table.groupby([table["chrom"].astype(str), "pos"])["lrr"].mean()
+    return pd.DataFrame(columns).reset_index()
+
 # %% ../../nbs/workflow/04_phylogeny.ipynb #3386753c
 def _from_alleles(
     tables: Iterable[tuple[str, pd.DataFrame]],
@@ -92,7 +102,7 @@ def _from_alleles(
     genome: str | None,
     executor: Executor | None,
 ) -> _Calls:
-    samples, notes = {}, {}
+    samples, notes = {}, dict[str, None]()
     for name, table in tables:
         samples[name] = table
         check_tree_size(len(samples))
@@ -139,7 +149,7 @@ def _tree_tables(
     """The markers, with their samples in the order of the input; and the changes on each edge."""
     order = {name: i for i, name in enumerate(samples)}
     markers = tree.characters.select(
-        sorted(tree.characters.matrix, key=lambda name: order.get(name, len(order)))
+        sorted(tree.characters.matrix.columns, key=lambda name: order.get(name, len(order)))
     ).table
     events = tree.characters.events
     if genes is not None:
@@ -154,7 +164,7 @@ def _tree_tables(
 _OUTPUTS = "markers.tsv edges.tsv samples.tsv segments.tsv tree.nwk tree.nex tree.svg tree.pdf report.html"
 _OPTIONS = {
     "segments": set(),
-    "read counts": {"--normal", "--sex"},
+    "read counts": {"--normal", "--sex", "--ratios"},
     "SNP arrays": {"--normal", "--sex", "--pfb", "--gc", "--platform", "--log-base"},
     "log ratios": {"--sex", "--platform", "--log-base", "--unmix", "--model paper", "--ratios"},
 }
@@ -186,7 +196,7 @@ def tree_files(
     *,
     model: str = "robust",  # or "paper", for log ratios
     components: int | None = None,  # first unmix the log ratios into this many cell types
-    ratios_only: bool = False,  # ignore the BAF of SNP arrays
+    ratios_only: bool = False,  # ignore alleles, and use only the log ratios of arrays or bins
     bootstrap: int = 100,  # the number of resamplings from which to measure support
     genome: str
     | None = None,  # the build, such as "hg19": removes GC waves, and names events and their genes
@@ -204,7 +214,7 @@ def tree_files(
     """Find markers and their tree, and write them with a report. Returns the tree, and notes on what was left out."""
     hmmcna_model(model)
     genome, genes = genome and build_name(genome), genes or genome
-    given = {
+    given: dict[str, object] = {
         "--model paper": model == "paper",
         "--unmix": components,
         "--ratios": ratios_only,
@@ -214,7 +224,7 @@ def tree_files(
     kind = _kind_of(files, columns, given)
     normal_files = [path for path in normal if kind != "read counts" or Path(path).exists()]
     inputs = [*files, platform, *normal_files, pfb, gc]
-    options = {
+    options: dict[str, object] = {
         "model": model,
         "unmix": components,
         "ratios_only": ratios_only,
@@ -231,9 +241,11 @@ def tree_files(
         if len(normal) > 1:
             raise InputError("Read counts take one --normal: its file, or its sample's name.")
         counts = iter_counts(files, normal=next(iter(normal), None), columns=columns)
-        calls = _from_alleles(
-            ((table.attrs["sample"], table) for table in counts), None, sex, genome, executor
-        )
+        named = ((table.attrs["sample"], table) for table in counts)
+        if ratios_only:
+            calls = _from_ratios(_depth_ratios(named), model, components, sex, genome)
+        else:
+            calls = _from_alleles(named, None, sex, genome, executor)
     elif kind == "SNP arrays":
         reading: dict[str, Any] = {
             "pfb": pfb,
