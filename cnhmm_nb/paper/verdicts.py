@@ -112,7 +112,7 @@ def turning_points(verdicts: pd.DataFrame) -> dict[str, str]:
         others = row[row != row.iloc[0]]
         if len(others):
             turns[str(claim)] = "; ".join(
-                f"{verdict} with {', '.join(group.index)}" for verdict, group in others.groupby(others)
+                f"{verdict} with {' or '.join(group.index)}" for verdict, group in others.groupby(others)
             )
     return turns
 
