@@ -61,7 +61,7 @@ def _cell(value: Any) -> object:
         return "yes" if value else "no"
     if isinstance(value, float):
         return f"{value:,.0f}" if abs(value) >= 1000 else f"{value + 0:.3g}"
-    return f"{value:,}" if isinstance(value, int | np.integer) and abs(value) >= 10_000 else value
+    return f"{value:,}" if isinstance(value, int | np.integer) and abs(int(value)) >= 10_000 else value
 
 # %% ../../nbs/workflow/02_pages.ipynb #59dba1a7
 def render_page(
