@@ -208,7 +208,7 @@ def _false_calls(study: Study) -> Finding:
         f"{method} {mean:.2f}" for method, mean in known.mean().items()
     ), verdict
 
-
+# %% ../../nbs/paper/02_sweep.ipynb #55649754
 CLAIMS = [
     Claim(place, text, OWN_DESIGN, test, "hmmcna_figure3")
     for place, text, test in (
