@@ -9,6 +9,7 @@ __all__ = ['change', 'step_costs', 'level_costs', 'reconstruct', 'layers', 'bran
 from collections import Counter
 
 import numpy as np
+import pandas as pd
 
 from ..core.basics import Array
 from .profiles import MOST_COPIES, Profiles, cheapest_path
@@ -95,20 +96,31 @@ def layers(height: Array, passed_over: Array, chromosome: Array) -> Counter[tupl
     return found
 
 # %% ../../nbs/phylo/05_ancestors.ipynb #24163da7
+_SAME_ENDS = 0.1  # of an event's length; a short event near one end may shift it
+
+
 def branch_events(
     parent: Array,  # segments by haplotypes
     child: Array,
     doubles: bool,  # on this branch
     base: int,  # the child's usual total: 2, or 4 after a doubling
-    chromosome: Array,  # a number for each segment
+    segments: pd.DataFrame,  # chrom, start and end
 ) -> list[tuple[int, int, str, str]]:
     """The first segment, stop, kind and haplotype of each event on a branch."""
     delta, total, events = change(parent, child, doubles), child.sum(axis=1), []
+    chromosome = pd.factorize(segments["chrom"])[0]
+    reach = np.append(0, np.cumsum(segments["end"].to_numpy() - segments["start"].to_numpy() + 1))
     gains = [layers(delta[:, h], child[:, h] == 0, chromosome) for h in range(2)]
     for h, name in enumerate("ab"):
         for first, stop in layers(-delta[:, h], parent[:, h] == 0, chromosome):
-            if gains[1 - h].pop((first, stop), 0):
-                kind = "copy-neutral change" if child[first:stop, h].all() else "copy-neutral LOH"
+            slack = _SAME_ENDS * (reach[stop] - reach[first])
+            partners = [
+                run for run in gains[1 - h] if np.abs(reach[list(run)] - reach[[first, stop]]).sum() <= slack
+            ]
+            if partners:
+                del gains[1 - h][partners[0]]
+                remains = np.diff(reach[first : stop + 1]) @ (child[first:stop, h] > 0) > slack
+                kind = "copy-neutral change" if remains else "copy-neutral LOH"
             else:
                 kind = "loss" if total[first:stop].any() else "deep loss"
             events.append((first, stop, kind, "" if kind == "deep loss" else name))

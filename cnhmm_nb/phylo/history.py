@@ -80,11 +80,11 @@ def _branch_markers(profiles: Profiles, shape: Tree) -> tuple[list[tuple[int, in
     )
     doubles = doubled & ~doubled[parents * (parents > 0)]
     genomes = reconstruct(profiles, parents, nodes.index.get_indexer(names), doubles)
-    chromosome, n = pd.factorize(profiles.segments["chrom"])[0], len(profiles.segments)
+    n = len(profiles.segments)
     carried = [Counter[tuple[int, int, str, str]]()]
     for node, parent in enumerate(parents[1:], 1):
         events = branch_events(
-            genomes[parent], genomes[node], doubles[node], 2 + 2 * doubled[node], chromosome
+            genomes[parent], genomes[node], doubles[node], 2 + 2 * doubled[node], profiles.segments
         )
         carried.append(carried[parent] + Counter(events + [(n, n, "doubling", "")] * int(doubles[node])))
     markers = sorted({(*event, repeat) for own in carried for event in own for repeat in range(own[event])})

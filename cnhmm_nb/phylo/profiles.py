@@ -154,6 +154,7 @@ def phase_by_parsimony(
     levels, copies = profiles.padded(excess(profiles)), profiles.padded(profiles.copies, 1)
     known, models = profiles.padded(profiles.known, True), np.arange(n)[:: n // 20 + 1]  # twenty are enough
     counted = (known[:, 1:] & known[:, :-1])[..., None, None]
+    unbroken = ~np.diff(np.sort(copies, axis=2), axis=1).any(axis=2)
     swap_cost = np.outer(profiles.padded(np.where(profiles.normal.all(axis=1), 1e-3, 1e3), axis=0), [0, 1])
 
     def steps_after(rows: Array, movable: Array) -> Array:
@@ -173,8 +174,9 @@ def phase_by_parsimony(
         unlike = (np.abs(own[:, None] - steps_after(models, movable)).sum(axis=5) * counted[models]).sum(
             axis=1
         )
-        cost = ((np.abs(own).sum(axis=4) + unlike) * counted[rows]).sum(axis=0, dtype=float)
-        swapped = movable & (cheapest_path(swap_cost, cost) == 1)
+        is_bare_switch = unbroken[rows, :, None, None] & own.any(axis=4)
+        cost = np.abs(own).sum(axis=4) + unlike * counted[rows] + 4 * len(models) * is_bare_switch
+        swapped = movable & (cheapest_path(swap_cost, cost.sum(axis=0, dtype=float)) == 1)
         levels[swapped], copies[swapped] = levels[swapped][:, ::-1], copies[swapped][:, ::-1]
     return replace(
         profiles, copies=np.delete(copies, profiles.bounds + np.arange(len(profiles.bounds)), axis=1)

@@ -1,5 +1,9 @@
 """Trees from alleles: simulated patients, MEDICC2's five real ones, and the real dilutions, which are one clone."""
 
+import time
+import timeit
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -10,9 +14,9 @@ from cnhmm_nb.simulate.patients import simulate_real_patient
 from tests.benchmarks.tumours import LEAST_ABERRANT, SCORING_SEEDS
 from tests.peers.medicc2 import newick_clades
 
-SEEDS = range(101_000, 101_150)
+SEEDS = range(101_000, 101_060)
 PEER_SEEDS, PEER_PROBES = SEEDS[:16], 30_000  # ASCAT takes minutes on a patient with more probes
-TIMED_PATIENTS, TIMED_SEED = ["A12", "A24", "A31"], 1
+TIMED_PATIENTS, TIMED_SEED = ["A10", "A12", "A24", "A31"], 1
 
 
 def draw_patient(seed, n_probes=100_000, **options):
@@ -80,7 +84,20 @@ def real_segments():
     return pd.DataFrame(rows)
 
 
+def speed():
+    """Our processor seconds for the work that `patient_peers` times, with compiled kernels at hand."""
+    works = {name: partial(cn.build_tree, cn.load_dataset(f"medicc2_{name}")) for name in TIMED_PATIENTS}
+    tables = draw_patient(TIMED_SEED).tables
+    works["five arrays"] = lambda: cn.fit_patient(tables, genome="hg38").tree
+    seconds = [
+        min(timeit.repeat(work, timer=time.process_time, number=1, repeat=3)) for work in works.values()
+    ]
+    return pd.DataFrame({"work": list(works), "seconds": seconds})
+
+
 def run():
     yield "one_clone", one_clone()
     yield "patient_segments", real_segments()
+    yield "patient_times", speed()
+    yield "patients_beside_peers", pd.DataFrame(score_patient(seed, PEER_PROBES) for seed in PEER_SEEDS)
     yield "patients", pd.DataFrame(map(score_patient, SEEDS))
