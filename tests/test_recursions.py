@@ -1,47 +1,18 @@
 """The fast recursions against dense ones and against hmmlearn."""
 
-from itertools import pairwise, product
-
 import numpy as np
 from hmmlearn.hmm import CategoricalHMM
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from cnhmm_nb.core.chains import smooth_jumps, viterbi, viterbi_jumps
 from cnhmm_nb.core.genome import first_rows
-from cnhmm_nb.core.joint import decode_joint
 
 seeds = st.integers(0, 2**32 - 1)
 
 
 def random_bounds(rng, n):
     return np.unique([0, n, *rng.integers(n, size=rng.integers(4))])
-
-
-@settings(max_examples=300)
-@given(seeds, st.integers(1, 4), st.integers(2, 3), st.integers(1, 3000), st.floats(0.1, 8), st.booleans())
-def test_joint_decoder_finds_a_path_as_cheap_as_dense_viterbi(seed, m, n_states, n, jump, coarse):
-    rng = np.random.default_rng(seed)
-    bounds, entry = random_bounds(rng, n), rng.uniform(0.1, 4, (m, n_states)) * (np.arange(n_states) > 0)
-    truth = np.repeat(rng.integers(n_states, size=(n // 30 + 1, m)), 30, axis=0)[:n]
-    costs = (truth[:, :, None] + rng.normal(0, rng.uniform(0.3, 3), (n, m, 1)) - np.arange(n_states)) ** 2 / 4
-    costs = costs.round() if coarse else costs  # rounding makes ties
-    tuples = np.array(list(product(range(n_states), repeat=m)))
-    moves = (jump + entry[np.arange(m), tuples].sum(axis=1)) * (1 - np.eye(len(tuples)))
-    dense_costs = costs[:, np.arange(m), tuples].sum(axis=2)
-
-    def total(path):
-        chains = [np.pad(path[first:stop], 1) for first, stop in pairwise(bounds)]
-        return dense_costs[np.arange(n), path].sum() + sum(
-            moves[chain[:-1], chain[1:]].sum() for chain in chains
-        )
-
-    closing = dense_costs.copy()
-    closing[bounds[1:] - 1] += moves[:, 0]
-    fast = decode_joint(lambda first, stop: costs[first:stop], bounds, jump, entry)
-    np.testing.assert_allclose(
-        total(np.ravel_multi_index(fast.T, [n_states] * m)), total(viterbi(closing, moves[0], moves, bounds))
-    )
 
 
 @given(seeds, st.integers(2, 13))

@@ -74,10 +74,10 @@ def plot_fit(fit: GphmmFit, region: str | None = None) -> Figure:
 
 # %% ../../nbs/figures/01_arrays.ipynb #61bc97c4
 def plot_surface(fit: GphmmFit) -> Figure:
-    """The evidence over purity and ploidy."""
-    if fit.surface is None or len(fit.surface) < 2:
+    """The log posterior over purity and ploidy."""
+    if fit.surface is None:
         raise InputError(
-            "This fit has no surface: its genome is flat, its purity was given, or its model searches a grid of starts."
+            "The published model searches a few starts, and has no surface. Use the default model."
         )
     figure, [ax] = new_figure(size=(6, 4))
     evidence = fit.surface.to_numpy()
@@ -100,5 +100,5 @@ def plot_surface(fit: GphmmFit) -> Figure:
         )
         ax.plot(ploidy, purity, "+", color=VERMILION, scalex=False, scaley=False)
     ax.set(xlabel="ploidy", ylabel="purity")
-    figure.colorbar(mesh, label="evidence (nats)", extend="min")
+    figure.colorbar(mesh, label="log posterior (nats)", extend="min")
     return figure

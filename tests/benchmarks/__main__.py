@@ -14,6 +14,8 @@ BENCHMARKS = [
     "hmmcna_accuracy",
     "patients",
     "ascat_accuracy",
+    "real_karyotypes",
+    "command_speed",
 ]
 
 if __name__ == "__main__":
