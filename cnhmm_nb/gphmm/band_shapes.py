@@ -77,6 +77,7 @@ class Bands:
     tail: int  # its degrees of freedom
     het_share: float  # q
     detail: Array  # classes by bins: how the homozygous bands depart from equation 1, as a factor
+    is_measured: Array  # whether they were seen apart from the inner bands
 
     @property
     def width(self) -> Array:
@@ -93,7 +94,7 @@ class Bands:
             self,
             **{
                 name: getattr(self, name)[classes]
-                for name in ("end", "end_spread", "middle", "spread", "detail")
+                for name in ("end", "end_spread", "middle", "spread", "detail", "is_measured")
             },
         )
 

@@ -7,9 +7,7 @@ __all__ = ['SURE_ODDS', 'SURE_CUT', 'MOST_COPIES', 'VARIANT_MISFIT', 'PRIOR_SEGM
            'Evidence', 'weigh_segments', 'amplified_states', 'emissions', 'Decoded', 'decode', 'sex_baseline']
 
 # %% ../../nbs/gphmm/17_decoding.ipynb #2357cd06
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
@@ -49,11 +47,16 @@ class Evidence:
     alleles: Array  # segments by splits: the likelihood if the germline has heterozygous SNPs here
     run: Array  # the likelihood of an inherited run, times its prior odds
     bare: Array  # whether it is long, and surely has no inner bands
-    misfit: Callable[[Array], Array]  # the variance of the random effects, at any log ratios
+    usual: float  # the genome's mean log ratio
+    regional: float  # τ
     width: Array  # the probes over which the segment's start is in doubt
     jump: Array  # the chance that the state is drawn anew there
     normal_lrr: Array  # the matched normal's, above its usual one; NaN without it
     normal_variance: Array
+
+    def misfit(self, lrr: Array) -> Array:
+        """The variance of the random effects at any log ratios."""
+        return misfit_variance(lrr, self.usual, self.regional)
 
 # %% ../../nbs/gphmm/17_decoding.ipynb #600baa12
 def weigh_segments(observation: Observation, segments: Stretches, regional: float = LRR_FLOOR) -> Evidence:
@@ -84,9 +87,8 @@ def weigh_segments(observation: Observation, segments: Stretches, regional: floa
         likelihood[:, :RUN],
         run_chance(segments.bases) * likelihood[:, RUN],
         bare,
-        partial(
-            misfit_variance, usual=float(np.average(segments.lrr, weights=segments.weight)), regional=regional
-        ),
+        float(np.average(segments.lrr, weights=segments.weight)),
+        regional,
         width,
         jump,
         normal_lrr,

@@ -83,7 +83,7 @@ def find_levels(observation: Observation, segments: Stretches, chosen: Array) ->
     )
     precision = members / (variance + LRR_FLOOR**2)
     mean, share = precision @ lrr / precision.sum(axis=1), members @ share
-    variance = 1 / (members @ (1 / variance)) + misfit_variance(mean, share @ mean / share.sum(), LRR_FLOOR)
+    variance = 1 / (members @ (1 / variance)) + misfit_variance(mean, share @ mean / share.sum())
     likelihood = observation.blurred(members @ curves, mean)
 
     is_bare = likelihood[:, RUN] > 0.5

@@ -28,7 +28,7 @@ class Params:
     sigma_l: float = 0.2  # noise of LRR
     sigma_b: float = 0.03  # noise of BAF
     response: float = PAPER_RESPONSE  # γ: LRR per doubling of DNA
-    inflation: float = 1.0  # κ: how much waves add to the noise of a long stretch
+    inflation: float = 1.0  # how many times waves multiply the variance of a long stretch
 
 
 def average_copies(total: Array, w: float | Array, germline: int = 2) -> Array:
@@ -37,7 +37,7 @@ def average_copies(total: Array, w: float | Array, germline: int = 2) -> Array:
 
 
 def expected_lrr(total: Array, params: Params, germline: int = 2) -> Array:
-    """Equation 2, without its GC term."""
+    """Equation 2."""
     return np.asarray(params.response * np.log2(average_copies(total, params.w, germline) / 2) + params.o)
 
 

@@ -65,10 +65,13 @@ _T_GRID = np.sinh(np.linspace(-6, 0, 200))
 _T_BELOW = np.log(stdtr(SPLIT_TAIL, _T_GRID))
 
 
-def blur_matrix(sigma_b: float, end_width: float, height: float = 0.0) -> Array:
-    """Equation 2: the chance of each apparent split (column), given the true one (row)."""
+def blur_matrix(sigma_b: float, end_width: float, height: float = 0.0, reach: float = 0.5) -> Array:
+    """Equation 2: the chance of each apparent split (column), given the true one (row).
+
+    `height` is the log ratio above the usual one. Splits within `reach` end widths of one half look alike.
+    """
     last = (
-        RUN - 1 - min(int(end_width / 2 / SPLIT_STEP), RUN // 2)
+        RUN - 1 - min(int(reach * end_width / SPLIT_STEP), RUN // 2)
     )  # splits from here on cannot be told apart
     d = SPLITS[np.minimum(np.arange(RUN), last), None]
     slip = SPLIT_FLOOR**2 + (SPLIT_MISFIT * d * (1 - 2 * d)) ** 2 + (end_width * 2 * d) ** 2 / 2

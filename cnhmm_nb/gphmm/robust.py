@@ -118,7 +118,7 @@ class RobustGphmm:
                     sample.observation.against_normal,
                     AS_UNCHANGED * (name == "Y" or scale.response > SEQUENCED),
                 )
-                evidence = replace(evidence, misfit=lambda lrr: sample.evidence.misfit(lrr) + BASELINE_SD**2)
+                evidence = replace(evidence, regional=float(np.hypot(sample.evidence.regional, BASELINE_SD)))
                 scale = sex_baseline(evidence, rows, scale, solution.ploidy, germline, against_normal)
             decoded[name] = decode(evidence, rows, scale, self.karyotypes, self.max_copies, germline)
             calls.append(call_states(evidence, rows, decoded[name], scale, flat=solution.flat))

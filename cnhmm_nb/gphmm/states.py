@@ -163,7 +163,7 @@ REGIONAL_SDS = LRR_FLOOR * np.array([1, 2, 4, 8])  # τ, for samples with ever s
 REGIONAL_PRIOR = np.array([0.8, 0.17, 0.025, 0.005])
 
 
-def misfit_variance(lrr: Array, usual: float, regional: float) -> Array:
+def misfit_variance(lrr: Array, usual: float, regional: float = LRR_FLOOR) -> Array:
     """The variance by which regions at these log ratios miss the curve, if the genome's mean is `usual`."""
     return np.asarray(regional**2 + (LRR_MISFIT * np.maximum(lrr - usual, DEEPEST)) ** 2)
 
