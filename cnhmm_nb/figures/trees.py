@@ -229,7 +229,7 @@ def plot_tree(
     left.set(xlim=(-0.03 * end, end), xlabel="events")
     middle.set_axis_off()
     for name, row in rows.items():
-        support = nodes.at[name, "support"]
+        support = float(nodes["support"][name])
         title = names[name] if pd.isna(support) else f"{name} ({support:.0%} support)"
         style = {"weight": "bold"} if name in tips else {"color": GREY}
         middle.text(

@@ -104,10 +104,10 @@ def tidy_segments(table: pd.DataFrame) -> pd.DataFrame:
     numbers = {
         role: as_numbers(column, whole=role in ("start", "end", "n_probes")) for role, column in given.items()
     }
-    columns = {
+    columns: dict[str, Array] = {
         "sample": samples.to_numpy(),
         "chrom": np.take(names, codes),
-        **{role: numbers[role] for role in ("start", "end", "n_probes") if role in numbers},
+        **{str(role): numbers[role] for role in ("start", "end", "n_probes") if role in numbers},
         **_copy_numbers(numbers, np.full(len(table), np.nan)),
     }
     if "log2" in numbers:
@@ -118,7 +118,7 @@ def tidy_segments(table: pd.DataFrame) -> pd.DataFrame:
     placed &= ~np.isnan(numbers["start"] + numbers["end"])
     if not placed.any():
         raise InputError("No segment has a place on a chromosome.")
-    rank = pd.Index(genome_order(names)).get_indexer(names)[codes]
+    rank = pd.Index(genome_order(names)).get_indexer(pd.Index(names))[codes]
     order = np.lexsort((numbers["end"], numbers["start"], rank, pd.factorize(samples)[0]))
     columns = {role: values[order[placed[order]]] for role, values in columns.items()}
     for role in columns.keys() - {"sample", "chrom", "log2", "certain"}:

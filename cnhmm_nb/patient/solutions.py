@@ -11,6 +11,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from ..core.basics import Array
 from ..gphmm.decoding import Evidence, decode
@@ -178,9 +179,12 @@ def joint_solutions(
         / ratios[:, None, None]
     )
     for i, part in enumerate(parts):
-        others = np.ma.masked_invalid(np.delete(called, i, axis=0))
-        if others.count():
-            _, solution, ratio = best_given(*part, np.rint(np.ma.median(others, axis=0).filled(np.nan)))
+        others = np.delete(called, i, axis=0)
+        if np.isfinite(others).any():
+            _, solution, ratio = best_given(
+                *part,
+                np.rint(pd.DataFrame(others.reshape(len(others), -1)).median().to_numpy().reshape(-1, 2)),
+            )
             if (solution.scale, ratio) != (solutions[i].scale, ratios[i]):
                 called[i] = _called(model, *part[1:], solution) / ratio
             solutions[i], ratios[i] = solution, ratio

@@ -80,7 +80,9 @@ def reconstruct(
         ]
         ties = sum(level_costs(*branch) for branch in branches) + 0.1 * level_costs(*branches[0])
         own = allowed[node] + np.where(ties >= _IMPOSSIBLE / 10, _IMPOSSIBLE, 1e-4 * ties)
-        genomes[node] = cheapest_path(own, sum(1.0 * step_costs(*branch) for branch in branches))
+        genomes[node] = cheapest_path(
+            own, np.sum([step_costs(*branch) for branch in branches], axis=0, dtype=float)
+        )
     return np.stack(np.split(genomes[:, ~is_pad], 2, axis=1), axis=2)
 
 # %% ../../nbs/phylo/05_ancestors.ipynb #d976ffd5

@@ -73,8 +73,8 @@ def resolved_clades(codes: Array) -> tuple[list[Clade], bool]:
 # %% ../../nbs/phylo/06_history.ipynb #a8f31a3c
 def _branch_markers(profiles: Profiles, shape: Tree) -> tuple[list[tuple[int, int, str, str, int]], Array]:
     """Each marker's first segment, stop, kind, haplotype and repeat number; and markers by nodes, who has it."""
-    nodes, names = shape.nodes, pd.Index(shape.nodes.at[ROOT, "samples"])
-    parents = nodes.index.get_indexer(nodes["parent"])
+    nodes, names = shape.nodes, pd.Index(list(shape.nodes["samples"].iloc[0]))
+    parents = nodes.index.get_indexer(pd.Index(nodes["parent"]))
     doubled = np.array(
         [False, *(profiles.doubled[names.get_indexer(below)].all() for below in nodes["samples"].iloc[1:])]
     )
@@ -130,7 +130,7 @@ def segment_tree(
     clades, exact = resolved_clades(codes)
     members = [[i in clade for i in range(len(profiles.samples))] for clade in clades]
     shape = build_tree(pd.DataFrame(members, columns=profiles.samples, dtype=int))  # for its names and order
-    nodes, names = shape.nodes.copy(), pd.Index(shape.nodes.at[ROOT, "samples"])
+    nodes, names = shape.nodes.copy(), pd.Index(list(shape.nodes["samples"].iloc[0]))
     if bootstrap:
         found = bootstrap_clades(codes, chromosome, bootstrap, seed)
         shares = [
@@ -140,7 +140,7 @@ def segment_tree(
 
     markers, carried = _branch_markers(profiles, shape)
     events, unknown = _located(profiles, markers)
-    new = carried & ~carried[:, nodes.index.get_indexer(nodes["parent"].fillna(ROOT))]
+    new = carried & ~carried.take(nodes.index.get_indexer(pd.Index(nodes["parent"].fillna(ROOT))), axis=1)
     nodes["gained"] = [tuple(np.flatnonzero(own).tolist()) for own in new.T]
     nodes["reverted"], nodes["length"] = [()] * len(nodes), new.sum(axis=0)
     matrix = np.where(unknown, UNKNOWN, carried[:, nodes.index.get_indexer(names)])

@@ -93,8 +93,11 @@ def _pooled_chromosome(owner: Array, start: Array, stop: Array, copies: Array, n
 
 def _shared_segments(table: pd.DataFrame, samples: list[str]) -> tuple[pd.DataFrame, Array]:
     """Segments for all samples, and the row of `table` that covers each (samples by segments; -1 for none)."""
-    owner, chromosomes = pd.Index(samples).get_indexer(table["sample"]), genome_order(table["chrom"].unique())
-    rank = pd.Index(chromosomes).get_indexer(table["chrom"])
+    owner, chromosomes = (
+        pd.Index(samples).get_indexer(pd.Index(table["sample"])),
+        genome_order(table["chrom"].unique()),
+    )
+    rank = pd.Index(chromosomes).get_indexer(pd.Index(table["chrom"]))
     start, stop = table["start"].to_numpy(), table["end"].to_numpy() + 1
     keys, example, column = np.unique((rank << 40) + start, return_index=True, return_inverse=True)
     if (stop == stop[example][column]).all() and (keys[1:] >= ((rank << 40) + stop)[example[:-1]]).all():
@@ -154,7 +157,7 @@ def phase_by_parsimony(
     levels, copies = profiles.padded(excess(profiles)), profiles.padded(profiles.copies, 1)
     known, models = profiles.padded(profiles.known, True), np.arange(n)[:: n // 20 + 1]  # twenty are enough
     counted = (known[:, 1:] & known[:, :-1])[..., None, None]
-    unbroken = ~np.diff(np.sort(copies, axis=2), axis=1).any(axis=2)
+    unbroken = np.asarray(~np.diff(np.sort(copies, axis=2), axis=1).any(axis=2))
     swap_cost = np.outer(profiles.padded(np.where(profiles.normal.all(axis=1), 1e-3, 1e3), axis=0), [0, 1])
 
     def steps_after(rows: Array, movable: Array) -> Array:
@@ -164,7 +167,7 @@ def phase_by_parsimony(
             for own in (levels[rows], copies[rows] == 0)
         )
         step = (level[:, 1:, None] - level[:, :-1, :, None]).astype(np.int8)
-        return np.where(lost[:, 1:, None] | lost[:, :-1, :, None], np.sign(step), step)
+        return np.asarray(np.where(lost[:, 1:, None] | lost[:, :-1, :, None], np.sign(step), step))
 
     together = profiles.padded(np.zeros_like(profiles.known) if tied is None else tied)
     for mover in [*([] if tied is None else [-2, -1]), *range(n)] * 2:  # everyone, the tied, then each alone
@@ -176,7 +179,11 @@ def phase_by_parsimony(
         )
         is_bare_switch = unbroken[rows, :, None, None] & own.any(axis=4)
         cost = np.abs(own).sum(axis=4) + unlike * counted[rows] + 4 * len(models) * is_bare_switch
-        swapped = movable & (cheapest_path(swap_cost, cost.sum(axis=0, dtype=float)) == 1)
+        lean = np.sign(copies[..., 0] - copies[..., 1])
+        with_others = (lean * movable).sum(axis=0) * (lean * ~movable * ~together.any(axis=0)).sum(axis=0) / n
+        swapped = movable & (
+            cheapest_path(swap_cost + np.outer(with_others, [0, 1]), cost.sum(axis=0, dtype=float)) == 1
+        )
         levels[swapped], copies[swapped] = levels[swapped][:, ::-1], copies[swapped][:, ::-1]
     return replace(
         profiles, copies=np.delete(copies, profiles.bounds + np.arange(len(profiles.bounds)), axis=1)

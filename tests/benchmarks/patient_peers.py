@@ -1,4 +1,4 @@
-"""ASCAT followed by MEDICC2 on simulated patients, and MEDICC2's time on real segments. About half an hour.
+"""ASCAT followed by MEDICC2 on simulated patients, and MEDICC2's time on real segments. About ten minutes.
 
 The peers' answers are kept apart from ours, so that a change to our model need not rerun them.
 """

@@ -15,7 +15,7 @@ from tests.benchmarks.tumours import LEAST_ABERRANT, SCORING_SEEDS
 from tests.peers.medicc2 import newick_clades
 
 SEEDS = range(101_000, 101_060)
-PEER_SEEDS, PEER_PROBES = SEEDS[:16], 30_000  # ASCAT takes minutes on a patient with more probes
+PEER_SEEDS, PEER_PROBES = SEEDS[:12], 30_000  # ASCAT takes minutes on a patient with more probes
 TIMED_PATIENTS, TIMED_SEED = ["A10", "A12", "A24", "A31"], 1
 
 
