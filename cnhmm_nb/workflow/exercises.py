@@ -249,7 +249,7 @@ EXERCISES |= {
     "7.2": Exercise(
         (1 - 2 * 0.253) / 0.78,
         0.01,
-        "Solve equation 2 for f.",
+        "Solve equation 2 for φ.",
         {
             1 - 2 * 0.253: "That is their share of all the cells, the normal ones included.",
             1 - (1 - 2 * 0.253) / 0.78: "Those are the tumour cells that lack the LOH.",
