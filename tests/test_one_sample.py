@@ -182,11 +182,10 @@ def test_ratios_and_baf_from_the_real_panel(real, heterozygous_only):
     assert abs(cn.fit_gphmm(table[heterozygous] if heterozygous_only else table).ploidy - 2.1) < 0.2
 
 
-def test_a_fit_that_does_not_describe_its_data_gives_no_number(seed):
+def test_a_baf_of_pure_noise_gives_no_number(seed):
     patient = Patient(seed)
-    probes = patient.rearrange("triploid").array(0.9).probes
-    other = patient.rearrange("doubled").array(0.9).probes
-    fit = cn.fit_gphmm(probes.assign(lrr=other["lrr"]))
+    probes = patient.rearrange().array(0.9).probes
+    fit = cn.fit_gphmm(probes.assign(baf=patient.rng.random(len(probes))))
     assert POOR_FIT in fit.flags and np.isnan([fit.purity, fit.ploidy]).all()
 
 
