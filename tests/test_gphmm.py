@@ -180,7 +180,9 @@ def test_input_is_untouched_and_its_order_is_irrelevant():
     assert shuffled.attrs == before.attrs
 
 
-@pytest.mark.parametrize("options", [{"purity": 60}, {"ploidy": 0}, {"sex": "yes"}, {"model": "best"}, {"solution": 0}])
+@pytest.mark.parametrize(
+    "options", [{"purity": 60}, {"ploidy": 0}, {"sex": "yes"}, {"model": "best"}, {"solution": 0}]
+)
 def test_impossible_options_are_refused(options):
     with pytest.raises(cn.InputError, match=next(iter(options))):
         cn.fit_gphmm(pd.DataFrame(), **options)

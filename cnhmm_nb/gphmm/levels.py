@@ -37,8 +37,8 @@ MOST_LEVELS = 40
 
 def group_segments(lrr: Array, variance: Array, likelihood: Array, size: Array) -> Array:
     """Each segment's level, or -1. The largest segment that fits no level so far founds the next; one of size 0 cannot."""
-    losses, logs = [], np.log(likelihood + 1e-300)
-    unplaced = size.copy()
+    losses: list[Array] = []
+    logs, unplaced = np.log(likelihood + 1e-300), size.copy()
     while unplaced.any() and len(losses) < MOST_LEVELS:
         founder = unplaced.argmax()
         in_lrr = (lrr - lrr[founder]) ** 2 / (2 * (variance + variance[founder]))

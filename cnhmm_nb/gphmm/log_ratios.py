@@ -62,7 +62,8 @@ class Noise:
 
 def measure_noise(lrr: Array, weight: Array) -> Noise:
     """The noise of weighted log ratios with no missing values."""
-    sums, details = lrr * weight, []
+    sums = lrr * weight
+    details: list[float] = []
     while len(details) < 4 or len(sums) >= STEADY_BLOCKS:
         details.append(max(robust_sigma(sums / weight) ** 2, 1e-4 / 2 ** len(details)))
         sums, weight = (values[: len(values) - 1 : 2] + values[1::2] for values in (sums, weight))

@@ -30,7 +30,7 @@ def call(folder, *arguments, runs=1):
 def one_array(folder):
     for size in (12_000, 300_000):
         arrays(1, size)[0].to_csv(folder / "one.txt", sep="\t", index=False)
-        yield f"One array of {size:,} SNPs", "seconds", 1.3, call(folder, folder / "one.txt", runs=5)
+        yield f"One array of {size:,} SNPs", "seconds", call(folder, folder / "one.txt", runs=5)
 
 
 def small_arrays(folder):
@@ -46,8 +46,8 @@ def small_arrays(folder):
     with one_core():
         fits = 10 * seconds(lambda: [cn.fit_gphmm(probes).purity for probes in tidy], 1, False)
         whole = call(folder, *files, "-j", 1)
-    yield "500 arrays of 12,000 SNPs, on one core", "seconds", None, whole
-    yield "500 arrays of 12,000 SNPs, over their fits alone", "times", 1.3, whole / fits
+    yield "500 arrays of 12,000 SNPs, on one core", "seconds", whole
+    yield "500 arrays of 12,000 SNPs, over their fits alone", "times", whole / fits
 
 
 def one_file(folder):
@@ -58,8 +58,8 @@ def one_file(folder):
     both = call(folder, folder / "cohort.txt", "-j", 2)
     with one_core():
         alone = call(folder, folder / "cohort.txt", "-j", 1)
-    yield "One file of 100 arrays of 300,000 SNPs, on two cores", "seconds", None, both
-    yield "One file of 100 arrays, two cores against one", "times faster", 1.85, alone / both
+    yield "One file of 100 arrays of 300,000 SNPs, on two cores", "seconds", both
+    yield "One file of 100 arrays, two cores against one", "times faster", alone / both
 
 
 def opening(folder):
@@ -74,12 +74,12 @@ def opening(folder):
             times.append((loaded - started, time.perf_counter() - started))
     assert not faults
     loaded, finished = pd.DataFrame(times).median()
-    yield "A report of 500 samples", "MB", 50, size / 1e6
-    yield "A report of 500 samples, until it has loaded", "seconds", 3, loaded
-    yield "A report of 500 samples, until its figures are drawn", "seconds", 3, finished
+    yield "A report of 500 samples", "MB", size / 1e6
+    yield "A report of 500 samples, until it has loaded", "seconds", loaded
+    yield "A report of 500 samples, until its figures are drawn", "seconds", finished
 
 
 def run():
     with TemporaryDirectory() as name:
         rows = [row for part in (one_array, small_arrays, one_file, opening) for row in part(Path(name))]
-    yield "command_speed", pd.DataFrame(rows, columns=["work", "unit", "target", "measured"])
+    yield "command_speed", pd.DataFrame(rows, columns=["work", "unit", "measured"])

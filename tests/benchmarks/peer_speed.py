@@ -10,11 +10,12 @@ from hmmlearn.hmm import GaussianHMM
 
 import cnhmm_nb as cn
 from cnhmm_nb.core.genome import chromosome_bounds
-from cnhmm_nb.gphmm import model as gphmm
-from cnhmm_nb.gphmm.em import run_em
-from cnhmm_nb.gphmm.emissions import first_estimate
-from cnhmm_nb.gphmm.signal import prepare
-from cnhmm_nb.hmmcna.model import PAPER, smooth, transition_costs
+from cnhmm_nb.core.tables import tidy_probes
+from cnhmm_nb.gphmm.model import Params, allele_states
+from cnhmm_nb.gphmm.published import Reading, first_estimate, prepare
+from cnhmm_nb.gphmm.published_em import run_em
+from cnhmm_nb.hmmcna.published import PAPER, smooth, transition_costs
+from cnhmm_nb.io.datasets import fetch
 from cnhmm_nb.simulate.arrays import REALISTIC
 from cnhmm_nb.simulate.phylogenies import random_clades, random_tree_ratios
 from tests import peers
@@ -35,11 +36,10 @@ def against_ascat(folder):
     array.probes.drop(columns="gc").assign(probe=[f"rs{i}" for i in range(610_000)]).round(4).to_csv(
         path, sep="\t", index=False
     )
-    theirs = pd.DataFrame(peers.ascat(array.probes, array.normal)[1] for _ in range(3)).median()
+    theirs = peers.ascat(array.probes, array.normal)[1]
     yield (
         "Read and fit 610,000 SNPs",
         "ASCAT",
-        50,
         seconds(lambda: cn.fit_gphmm(cn.read_snp(path))),
         theirs["seconds"],
         "",
@@ -47,32 +47,38 @@ def against_ascat(folder):
     yield (
         "cnhmm call on that file, with its report",
         "ASCAT's script",
-        15,
         seconds(lambda: command("call", path, "-o", mkdtemp(dir=folder))),
         theirs["process_seconds"],
         "",
     )
 
-    signal = prepare(array.probes, gphmm.PAPER)
-    estimate = first_estimate(
-        gphmm.PAPER, gphmm.Params(w=0.45, o=-0.15), gphmm.allele_states(5), signal.slopes
-    )
+    signal = prepare(tidy_probes(array.probes))
+    estimate = first_estimate(Reading(), Params(w=0.45, o=-0.15), allele_states(5))
     ours, values = (
         seconds(lambda: run_em(estimate, signal, 1)),
         array.probes[["lrr", "baf"]].fillna(1).to_numpy(),
     )
     means = np.column_stack([np.linspace(-1, 1, 13), np.linspace(0.5, 1, 13)])
-    for implementation, name, target in (
-        ("log", "hmmlearn", 10),
-        ("scaling", "hmmlearn, scaled (not its default)", None),
-    ):
+    for implementation, name in (("log", "hmmlearn"), ("scaling", "hmmlearn, scaled (not its default)")):
 
         def iterate(implementation=implementation):
-            gaussian_hmm(estimate.target, estimate.moves, means, 0.2, implementation).fit(
+            gaussian_hmm(estimate.start, estimate.moves, means, 0.2, implementation).fit(
                 values, np.diff(signal.bounds)
             )
 
-        yield "Paper GPHMM, one EM iteration", name, target, ours, seconds(iterate, 3, False), ""
+        yield "Paper GPHMM, one EM iteration", name, ours, seconds(iterate, 1, False), ""
+
+
+def on_the_stomach_exome():
+    path = fetch("stomach.csv.gz")
+    ours = seconds(lambda: cn.fit_gphmm(cn.read_counts(path)))
+    yield (
+        "Read and fit the stomach exome",
+        "ASCAT",
+        ours,
+        peers.ascat_counts(cn.read_counts(path), None, male=False)[1]["seconds"],
+        "",
+    )
 
 
 def gaussian_hmm(start, moves, means, sigma, implementation="log"):
@@ -89,15 +95,14 @@ def gaussian_hmm(start, moves, means, sigma, implementation="log"):
 def against_dnacopy():
     six = random_tree_ratios(6, seed=100_501).ratios
     for work, ratios in {
-        "Robust HMMCNA, the five real ROMA tumours": cn.load_dataset("roma"),
-        "Robust HMMCNA, 78,874 × 6 simulated": six,
+        "Default HMMCNA, the five real ROMA tumours": cn.load_dataset("roma"),
+        "Default HMMCNA, 78,874 × 6 simulated": six,
     }.items():
         yield (
             work,
             "DNAcopy",
-            50,
             seconds(lambda ratios=ratios: cn.fit_hmmcna(ratios)),
-            np.median([peers.dnacopy([ratios])[1] for _ in range(3)]),
+            peers.dnacopy([ratios])[1],
             "",
         )
 
@@ -122,7 +127,6 @@ def against_dnacopy():
     yield (
         "Paper HMMCNA, 78,874 × 6",
         "hmmlearn's dense Viterbi",
-        15,
         ours,
         theirs,
         "the same path" if same else "a different path",
@@ -138,19 +142,23 @@ def against_phangorn():
         )
         matrix = pd.DataFrame(clean ^ (rng.random(clean.shape) < 0.08), dtype=int).add_prefix("S")
         tree = cn.build_tree(matrix)
-        theirs = pd.DataFrame(peers.phangorn(matrix, tree.newick, search) for _ in range(3))
-        note = f"score {tree.score} against {theirs['best'].min():.0f}"
+        theirs = peers.phangorn(matrix, tree.newick, search)
+        note = f"score {tree.score} against {theirs['best']:.0f}"
         yield (
             f"Parsimony, {n_samples} samples × {n_markers:,} markers",
             f"phangorn's {search}",
-            2,
             seconds(lambda matrix=matrix: cn.build_tree(matrix), 3),
-            theirs["seconds"].median(),
+            theirs["seconds"],
             note,
         )
 
 
 def run():
     with TemporaryDirectory() as folder, one_core():
-        rows = [*against_ascat(Path(folder)), *against_dnacopy(), *against_phangorn()]
-    yield "peer_speed", pd.DataFrame(rows, columns=["work", "peer", "target", "ours", "theirs", "note"])
+        rows = [
+            *against_ascat(Path(folder)),
+            *on_the_stomach_exome(),
+            *against_dnacopy(),
+            *against_phangorn(),
+        ]
+    yield "peer_speed", pd.DataFrame(rows, columns=["work", "peer", "ours", "theirs", "note"])

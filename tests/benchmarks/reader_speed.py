@@ -165,10 +165,9 @@ def run():
                 (
                     f"Read 610,000 rows: {name}",
                     "pandas",
-                    2,
                     seconds(ours, 5, False),
                     seconds(theirs, 3, False),
                     "",
                 )
             )
-    yield "reader_speed", pd.DataFrame(rows, columns=["work", "peer", "target", "ours", "theirs", "note"])
+    yield "reader_speed", pd.DataFrame(rows, columns=["work", "peer", "ours", "theirs", "note"])
