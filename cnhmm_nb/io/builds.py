@@ -115,4 +115,4 @@ def gc_content(
     gc, first, last = _gc_track(build_name(build))
     window = np.maximum(table["pos"].to_numpy() - 1, 0) // GC_WINDOWS[0]
     rows = np.minimum(_by_row(table, first) + window, _by_row(table, last))
-    return gc.take(np.nan_to_num(rows, nan=-1).astype(np.intp), axis=0)
+    return np.asarray(gc.take(np.nan_to_num(rows, nan=-1).astype(np.intp), axis=0))
