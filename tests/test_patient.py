@@ -35,7 +35,7 @@ TRUNK = changed(
     (13, 20, 70, 0, -1),
     (7, 0, 300, 1, 1),
     (17, 0, 25, 1, -1),
-    (5, 90, 94, 0, -1),
+    (5, 90, 92.5, 0, -1),
 )
 LEFT = changed(TRUNK, (2, 30, 110, 0, -1), (9, 50, 300, 1, 1), (12, 10, 60, 1, -1))
 RIGHT = changed(TRUNK, (4, 80, 160, 1, -1), (6, 0, 60, 0, 1), (11, 70, 120, 0, -1))
@@ -81,7 +81,7 @@ def test_purity_does_not_group_samples(unequal):
 
 def test_a_pure_region_shows_an_impure_ones_faint_event(unequal):
     tables, patient = unequal
-    at_loss = "chrom == '5' and start < 92e6 < end"
+    at_loss = "chrom == '5' and start < 91e6 < end"
     assert cn.fit_gphmm(tables["B"]).segments.query(at_loss)["total_cn"].tolist() == [2]
     assert patient.segments.query(at_loss)["total_cn"].tolist() == [1] * 4
 
@@ -210,4 +210,4 @@ def test_exomes_give_the_true_tree(real):
 def test_a_real_region_rich_in_subclones_is_not_doubled(real):
     patient = cn.fit_patient(dict(tuple(real("A24").groupby("sample"))), genome="hg19")
     assert (patient.samples["ploidy"] < 2.3).all() and not doubled_samples(patient)
-    assert frozenset(["A24-C", "A24-D", "A24-E"]) in clades_of(patient.tree)
+    assert frozenset(["A24-C", "A24-D"]) in clades_of(patient.tree)

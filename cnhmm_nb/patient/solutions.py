@@ -100,13 +100,12 @@ def borrowed_solution(sample: Sample, evidence: Evidence, rows: Array, genotypes
 # %% ../../nbs/patient/01_solutions.ipynb #9e1c1473
 _MOST_TRIED, _MOST_FOR_ANCHOR = 12, 3  # solutions
 _HOPELESS = 15.0  # nats below the anchor's best
-_FINER = 2.0  # nats
 _LEAST_DIPLOID = 1.7  # below this ploidy, a solution and its double differ in more than subclones
 
 
 def own_masses(solutions: list[Solution]) -> Array:
-    """The log of each solution's own probability, but for a constant; a diploid one is kept near its doubled twin."""
-    twins = [[twin.log_mass - _FINER for twin in solutions if is_twin(one, False, twin)] for one in solutions]
+    """The log of each solution's own probability, but for a constant; a diploid one is raised to its doubled twin."""
+    twins = [[twin.log_mass for twin in solutions if is_twin(one, False, twin)] for one in solutions]
     return np.array(
         [
             max([one.log_mass, *(own if one.ploidy > _LEAST_DIPLOID else [])])

@@ -245,7 +245,7 @@ def align_segments(segments: pd.DataFrame) -> Profiles:
     ).all():  # a man's two sex chromosomes share a few Mb
         normal[on_x], copies[:, on_x] = [1, 0], copies[:, on_x].sum(axis=2, keepdims=True) * [1, 0]
     known = called & table.get("certain", pd.Series(True, table.index)).to_numpy(dtype=bool)[rows]
-    profiles = _settle_doubling(
-        Profiles(samples, shared, np.minimum(copies, MOST_COPIES), known, normal, doubled)
-    )
+    kept = known.any(axis=0) | ~known.any()  # a segment that no sample knows must not cut an event in two
+    shared, copies = shared[kept].reset_index(drop=True), np.minimum(copies[:, kept], MOST_COPIES)
+    profiles = _settle_doubling(Profiles(samples, shared, copies, known[:, kept], normal[kept], doubled))
     return profiles if "cn_a" in table or totals_only else phase_by_parsimony(profiles)
