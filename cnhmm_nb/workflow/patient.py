@@ -45,7 +45,7 @@ def fit_patient(
     return combine_regions({name: region for (name, _), region in zip(named, regions, strict=True)}, genome)
 
 
-plot.register(
+_ = plot.register(
     PatientFit,
     lambda patient, region=None, genome=None: plot_tree(
         patient.tree, region, genome=genome or patient.genome
