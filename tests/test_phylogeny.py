@@ -340,3 +340,9 @@ def test_segments_go_straight_to_a_tree_and_refuse_other_options(tmp_path):
 def test_an_event_that_one_sample_is_known_to_have_stays_on_its_edge():
     tree = cn.build_tree(pd.DataFrame({"A": [1, 1], "B": [1, np.nan], "C": [1, np.nan]}))
     assert tree.changes.set_index("event")["node"].to_dict() == {0: "ancestor 1", 1: "A"}
+
+
+def test_the_unrelated_coriell_lines_share_no_marker():
+    markers = cn.fit_hmmcna(cn.load_dataset("coriell")).markers
+    assert markers["kind"].tolist() == ["gain", "loss", "gain", "loss", "gain"]
+    assert markers[["GM05296", "GM13330"]].to_numpy().tolist() == [[0, 1], [0, 1], [1, 0], [1, 0], [1, 0]]

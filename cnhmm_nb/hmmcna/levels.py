@@ -135,7 +135,7 @@ def _sweep(emitted: Array, edges: Array, start: Array, prior: Array, jumps: Arra
     return out
 
 # %% ../../nbs/hmmcna/05_levels.ipynb #38b1779f
-_WILD_SHARE = 0.03  # twice the share of samples that even the heaviest tails put high at one probe
+_WILD_SHARE = 0.05  # over three times the share of samples that even the heaviest tails put high at one probe
 _BATCH = 20_000  # samples times pieces
 
 

@@ -126,7 +126,8 @@ def measure_events(profiles: Array, bounds: Array, runs: Runs, units: Array, noi
     totals, known = (np.vstack([np.zeros(m), np.cumsum(part.T, axis=0)]) for part in (means * counts, counts))
     pieces = _Pieces(totals, known, units, noise)
     cuts = np.zeros((len(places), m), dtype=bool)
-    cuts[np.searchsorted(places, runs.first), runs.sample] = cuts[-1] = True
+    place_of_row = np.sort(np.append(np.arange(len(places)), edges[1:-1]))
+    cuts[place_of_row[steps.row[is_called]], steps.sample[is_called]] = cuts[edges] = True
     cuts |= cuts.mean(axis=1, keepdims=True) >= COMMON
     others = [
         _median_where(way * sizes[row] - pairs.sizes, found)

@@ -40,7 +40,9 @@ class Characters:
     @property
     def codes(self) -> Array:
         """The matrix as an array, events by samples, of `ABSENT`, `PRESENT` and `UNKNOWN`."""
-        return np.nan_to_num(self.matrix.to_numpy(dtype=float, na_value=np.nan), nan=UNKNOWN).astype(np.int8)
+        return np.asarray(
+            np.nan_to_num(self.matrix.to_numpy(dtype=float, na_value=np.nan), nan=UNKNOWN), dtype=np.int8
+        )
 
     def select(self, samples: list[str]) -> "Characters":
         """The same events in some of the samples."""
@@ -127,7 +129,7 @@ def _pair_chromosome(steps: Array, levels: Array, places: Array, found: Array, s
             other, better = _best_partner(steps, levels, places, row, way, own)
             if better <= score + 1e-9:
                 break
-            row, way, partner, score = other, -way, row, better
+            row, way, partner, score = other, -way, np.int64(row), better
         if partner < 0:
             seed += 1
             continue

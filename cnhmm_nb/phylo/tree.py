@@ -154,7 +154,7 @@ def _newick(tree: Tree, labels: Mapping[str, str]) -> str:
 def _nexus(tree: Tree) -> str:
     tips = [ROOT, *tree.nodes["samples"][ROOT]]
     labels, n = [_label(tip) for tip in tips], len(tree.states)
-    codes = tree.characters.select(sorted(tree.characters.matrix)).codes
+    codes = tree.characters.select(sorted(tree.characters.matrix.columns)).codes
     rows = ["0" * n, *("".join(row) for row in np.take(["0", "1", "?"], codes.T))]
     numbers = {tip: str(i) for i, tip in enumerate(tips, 1)}
     data = [
@@ -233,7 +233,7 @@ def _characters_of(source: HasCharacters | Characters | pd.DataFrame) -> Charact
         source = Characters(source.rename(columns=str), pd.DataFrame(index=source.index))
     characters = source if isinstance(source, Characters) else source.characters
     if aside := getattr(source, "set_aside", ()):
-        characters = characters.select([name for name in characters.matrix if name not in aside])
+        characters = characters.select([name for name in characters.matrix.columns if name not in aside])
         carried = (characters.codes == PRESENT).any(axis=1)
         characters = Characters(characters.matrix[carried], characters.events[carried])
     check_tree_size(characters.matrix.shape[1])
@@ -281,7 +281,7 @@ def build_tree(
 
         return segment_tree(segments, bootstrap=bootstrap, seed=seed)
     characters = _characters_of(source)
-    names = sorted(characters.matrix)
+    names = sorted(characters.matrix.columns)
     codes = characters.select(names).codes
     codes[(codes == UNKNOWN) & ((codes == PRESENT).sum(axis=1, keepdims=True) == 1)] = ABSENT
     clades, exact = parsimony_clades(codes)
