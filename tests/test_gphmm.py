@@ -171,6 +171,22 @@ def test_noisy_lrr_with_good_baf_is_fitted_and_flagged():
     assert right(fit, array) > 0.97
 
 
+def test_a_hexaploid_genome_is_no_poor_fit():
+    changes = {"2": (2, 3), "3": (2, 3), "5": (2, 2), "6": (2, 2), "8": (3, 4), "9": (0, 3), "13": (1, 3)}
+    array = built({str(chrom): (3, 3) for chrom in range(1, 23)} | changes, 0.7)
+    assert cn.fit_gphmm(array.probes).ploidy == pytest.approx(array.ploidy, abs=0.1)
+
+
+def test_a_short_gain_is_not_taken_for_an_inherited_duplication():
+    """At 50% tumour, (1, 3) has the same signal as three copies in every cell."""
+    rng = np.random.default_rng(0)
+    person = simulate_person(200_000, rng)
+    copies = person.copies.copy()
+    copies[0, :100_000], copies[0, 150_000:180_000], copies[0, 5000:5100] = 2, 0, 3
+    calls = cn.fit_gphmm(array_of(person, copies, 0.5, REALISTIC, rng).probes).probes
+    assert calls.loc[5050, ["minor_cn", "major_cn"]].tolist() == [1, 3]
+
+
 def test_input_is_untouched_and_its_order_is_irrelevant():
     probes = built(DIPLOID, 0.6).probes
     shuffled = probes.sample(frac=1, random_state=0)

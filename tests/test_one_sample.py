@@ -8,7 +8,7 @@ import pytest
 
 import cnhmm_nb as cn
 from cnhmm_nb.gphmm.result import FLAT, POOR_FIT
-from cnhmm_nb.simulate.arrays import AFFYMETRIX, ILLUMINA, Platform, array_of, measure
+from cnhmm_nb.simulate.arrays import AFFYMETRIX, ILLUMINA, REALISTIC, Platform, array_of, measure
 from cnhmm_nb.simulate.genomes import evolve, simulate_karyotype, simulate_person
 
 
@@ -186,6 +186,13 @@ def test_a_baf_of_pure_noise_gives_no_number(seed):
     patient = Patient(seed)
     probes = patient.rearrange().array(0.9).probes
     fit = cn.fit_gphmm(probes.assign(baf=patient.rng.random(len(probes))))
+    assert POOR_FIT in fit.flags and np.isnan([fit.purity, fit.ploidy]).all()
+
+
+def test_log_ratios_that_wander_from_arm_to_arm_give_no_number(seed):
+    probes = cn.simulate_array(30_000, purity=0.9, platform=REALISTIC, seed=seed).probes
+    offsets = np.repeat(np.random.default_rng(seed).normal(0, 0.3, 40), 750)
+    fit = cn.fit_gphmm(probes.assign(lrr=probes["lrr"] + offsets))
     assert POOR_FIT in fit.flags and np.isnan([fit.purity, fit.ploidy]).all()
 
 

@@ -25,7 +25,9 @@ class States:
     """What a stretch of the sample may be. Each array has a row per state; pairs are the two parental copies."""
 
     clone: Array  # states by 2: in the commonest clone, the minor allele first
-    subclone: Array  # states by 2: in the rest of the tumour
+    subclone: (
+        Array  # states by 2: in the rest of the tumour; for an inherited variant, in the tumour around it
+    )
     fraction: Array  # of the tumour cells that are the subclone
     germline: Array  # states by 2: in the normal cells
     chance: Array  # of this state among those of its kind that have the same commonest clone
@@ -95,17 +97,16 @@ def tumour_states(max_copies: int, germline: tuple[int, int] = (1, 1)) -> States
 def inherited_states() -> States:
     """Inherited deletions and duplications, on a parental copy that the tumour may itself have lost or gained."""
     hosts, variants = np.indices((4, 4)).reshape(2, -1).T[1:], np.array([(0, 1), (1, 2), (0, 0), (2, 2)])
-    pairs = np.array(
-        [
-            (*np.sort(variant * host), *variant[np.argsort(variant * host)])
-            for variant in variants
-            for host in hosts
-        ]
+    germline, host = np.repeat(variants, len(hosts), axis=0), np.tile(hosts, (len(variants), 1))
+    order = np.argsort(germline * host, axis=1)
+    copies, germline = (np.take_along_axis(pair, order, axis=1) for pair in (germline * host, germline))
+    return States(
+        copies.astype(float),
+        np.sort(host, axis=1).astype(float),
+        np.zeros(len(host)),
+        germline,
+        np.ones(len(host)),
     )
-    pairs = np.unique(pairs[pairs[:, :2].sum(axis=1) <= 6], axis=0).astype(float)
-    copies, germline = pairs[:, :2], pairs[:, 2:]
-    alike = (copies[:, None] == copies).all(axis=2).sum(axis=1)
-    return States(copies, copies, np.zeros(len(pairs)), germline, 1 / alike)
 
 
 COMMON_VARIANT = 1.5e5  # bases; most inherited deletions and duplications are shorter
@@ -159,8 +160,8 @@ class Scale:
 # %% ../../nbs/gphmm/11_states.ipynb #63e6209f
 LRR_FLOOR = 0.016  # real regions of one genotype differ by this much
 LRR_MISFIT = 0.08  # and a genotype misses the curve by this share of its height
-REGIONAL_SDS = LRR_FLOOR * np.array([1, 2, 4, 8])  # τ, for samples with ever stronger waves
-REGIONAL_PRIOR = np.array([0.8, 0.17, 0.025, 0.005])
+REGIONAL_SDS = LRR_FLOOR * np.array([1, 2, 4, 8, 16])  # τ, for samples with ever stronger waves
+REGIONAL_PRIOR = np.array([0.8, 0.17, 0.024, 0.005, 0.001])
 
 
 def misfit_variance(lrr: Array, usual: float, regional: float = LRR_FLOOR) -> Array:

@@ -12,6 +12,7 @@ BENCHMARKS = [
     "scaling",
     "gphmm_accuracy",
     "hmmcna_accuracy",
+    "patient_peers",
     "patients",
     "ascat_accuracy",
     "real_karyotypes",
