@@ -142,6 +142,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                       'cnhmm_nb.core.genome.in_region': ('core/genome.html#in_region', 'cnhmm_nb/core/genome.py'),
                                       'cnhmm_nb.core.genome.is_assembled': ('core/genome.html#is_assembled', 'cnhmm_nb/core/genome.py'),
                                       'cnhmm_nb.core.genome.parse_region': ('core/genome.html#parse_region', 'cnhmm_nb/core/genome.py'),
+                                      'cnhmm_nb.core.genome.plain_sex': ('core/genome.html#plain_sex', 'cnhmm_nb/core/genome.py'),
                                       'cnhmm_nb.core.genome.run_bounds': ('core/genome.html#run_bounds', 'cnhmm_nb/core/genome.py'),
                                       'cnhmm_nb.core.genome.run_means': ('core/genome.html#run_means', 'cnhmm_nb/core/genome.py'),
                                       'cnhmm_nb.core.genome.same_places': ('core/genome.html#same_places', 'cnhmm_nb/core/genome.py'),

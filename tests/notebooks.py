@@ -83,14 +83,11 @@ def execute_apart(path, save=False):
 
 if __name__ == "__main__":
     os.environ.pop("CNHMM_QUICK", None)
-    times = ["notebook,seconds"]
     with TemporaryDirectory() as os.environ["CNHMM_RESULTS"]:
         for notebook in sys.argv[1:] or NOTEBOOKS:
             started = time.perf_counter()
             execute_apart(notebook, save=True)
-            times.append(
-                f"{Path(notebook).resolve().relative_to(ROOT / 'nbs')},{time.perf_counter() - started:.1f}"
+            print(
+                f"{Path(notebook).resolve().relative_to(ROOT)}: {time.perf_counter() - started:.1f} s",
+                flush=True,
             )
-            print(times[-1], flush=True)
-    if not sys.argv[1:]:
-        (ROOT / "data" / "benchmarks" / "notebooks.csv").write_text("\n".join(times) + "\n")

@@ -193,7 +193,7 @@ def test_format_1_opens_whole_and_can_be_drawn_and_summarised(tmp_path):
         "unknown"
     }
     assert results.solutions[["solution", "relation"]].to_numpy().tolist() == [[1, "reported"], [2, ""]]
-    assert results.flags["meaning"].str.contains("Version 0.1").tolist() == [True, True, False]
+    assert results.flags["meaning"].str.contains("Version 0.1").tolist() == [True, False, False]
     assert "chromosome 2" in cn.plot(results, "2").axes[1].get_xlabel() and cn.plot(results.segments).axes
     samples = summarise_files([tmp_path], tmp_path / "again")
     assert samples["fraction_altered"].fillna(-1).tolist() == [0.1, -1]

@@ -9,6 +9,7 @@ import pytest
 import cnhmm_nb as cn
 from cnhmm_nb.simulate.arrays import REALISTIC, Platform, array_of, simulate_array
 from cnhmm_nb.simulate.genomes import simulate_person
+from cnhmm_nb.simulate.karyotypes import simulate_real_array
 from cnhmm_nb.simulate.scores import score_alleles
 
 N = 30_000
@@ -171,10 +172,10 @@ def test_noisy_lrr_with_good_baf_is_fitted_and_flagged():
     assert right(fit, array) > 0.97
 
 
-def test_a_hexaploid_genome_is_no_poor_fit():
-    changes = {"2": (2, 3), "3": (2, 3), "5": (2, 2), "6": (2, 2), "8": (3, 4), "9": (0, 3), "13": (1, 3)}
-    array = built({str(chrom): (3, 3) for chrom in range(1, 23)} | changes, 0.7)
-    assert cn.fit_gphmm(array.probes).ploidy == pytest.approx(array.ploidy, abs=0.1)
+def test_an_unusual_karyotype_that_fits_is_no_poor_fit(real):
+    real("tcga_karyotypes")
+    array = simulate_real_array("TCGA-2A-A8VT-01A", purity=0.6, n_probes=60_000)  # mostly (3, 3)
+    assert cn.fit_gphmm(array.probes, genome="hg38").ploidy == pytest.approx(array.ploidy, abs=0.2)
 
 
 def test_a_short_gain_is_not_taken_for_an_inherited_duplication():

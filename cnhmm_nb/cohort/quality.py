@@ -51,10 +51,6 @@ RETIRED_FLAGS = {
         "A genome with twice these copy numbers gives the same signal. Version 0.1 said so of every undoubled tumour.",
         "Nothing, unless you have measured the ploidy in another way.",
     ),
-    "much is subclonal": (
-        "Version 0.1 found over a fifth of the genome between whole copy numbers: subclones, or a wrong ploidy.",
-        "Fit the sample again. Subclones are now modelled, and listed with their fractions.",
-    ),
 }
 _UNKNOWN = ("This version has no explanation of the flag.", "Look at the sample's signal and calls.")
 

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['SEX_CHROMOSOMES', 'run_bounds', 'chromosome_bounds', 'same_places', 'first_rows', 'block_bounds', 'run_means',
-           'spans', 'chromosome_name', 'is_assembled', 'genome_order', 'parse_region', 'in_region']
+           'spans', 'chromosome_name', 'is_assembled', 'genome_order', 'parse_region', 'in_region', 'plain_sex']
 
 # %% ../../nbs/core/01_genome.ipynb #7b50bc9d
 import re
@@ -134,3 +134,11 @@ def in_region(table: pd.DataFrame, region: str | None) -> Array:
     chrom, start, end = parse_region(region)
     left, right = ("pos", "pos") if "pos" in table else ("start", "end")
     return ((table["chrom"] == chrom) & (table[right] >= start) & (table[left] <= end)).to_numpy()
+
+# %% ../../nbs/core/01_genome.ipynb #bca638d3
+def plain_sex(sex: str | None) -> str | None:
+    """'female' or 'male', from any usual spelling; None stays None."""
+    spellings = {"female": "female", "f": "female", "xx": "female", "male": "male", "m": "male", "xy": "male"}
+    if sex is not None and str(sex).lower() not in spellings:
+        raise InputError(f"sex is {sex!r}. Use 'female' or 'male', or leave it out to have it inferred.")
+    return sex and spellings[sex.lower()]

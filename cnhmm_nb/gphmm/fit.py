@@ -15,7 +15,7 @@ import pandas as pd
 
 from ..core.basics import InputError, provenance
 from ..core.counts import is_counts, tidy_counts, with_normal
-from ..core.genome import SEX_CHROMOSOMES
+from ..core.genome import SEX_CHROMOSOMES, plain_sex
 from ..core.tables import tidy_probes
 from .arrays import GC_COLUMNS
 from .inputs import check_alleles, check_pair, infer_sex, on_chromosomes, with_normal_array
@@ -40,10 +40,7 @@ def check_options(
         raise InputError(
             "A solution has its own purity and ploidy. Give the solution, or those, but not both."
         )
-    spellings = {"female": "female", "f": "female", "xx": "female", "male": "male", "m": "male", "xy": "male"}
-    if sex is not None and str(sex).lower() not in spellings:
-        raise InputError(f"sex is {sex!r}. Use 'female' or 'male', or leave it out to have it inferred.")
-    return sex and spellings[sex.lower()]
+    return plain_sex(sex)
 
 
 def gphmm_model(model: str | GphmmModel | RobustGphmm) -> GphmmModel | RobustGphmm:

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..core.basics import Array, InputError
-from ..core.genome import chromosome_bounds
+from ..core.basics import Array
+from ..core.genome import chromosome_bounds, plain_sex
 from .breakpoints import Runs
 from .model import LEAST_CHANGE, REGIONAL
 from .noise import Signal
@@ -52,7 +52,6 @@ def agreeing_baselines(levels: Array) -> Array:
 # %% ../../nbs/hmmcna/04_baseline.ipynb #7a13856c
 COARSE_SPACING = 200_000  # bases a probe, from which one probe can hold a whole amplicon
 _SHARED_WITH_Y = (2_800_000, 154_500_000)  # X below and above these, in any build from hg17 to hg38
-_SEXES = {"female": "female", "f": "female", "xx": "female", "male": "male", "m": "male", "xy": "male"}
 
 
 @dataclass(frozen=True)
@@ -70,8 +69,6 @@ class Layout:
 
 def layout_of(ratios: pd.DataFrame, sex: str | None = None, gc: Array | None = None) -> Layout:
     """The layout of a tidy table."""
-    if sex is not None and str(sex).lower() not in _SEXES:
-        raise InputError(f"sex is {sex!r}. Use 'female' or 'male', or leave it out.")
     bounds, position = chromosome_bounds(ratios), ratios["pos"].to_numpy()
     rows = dict(
         zip(ratios["chrom"].array.take(bounds[:-1]), map(range, bounds[:-1], bounds[1:]), strict=True)
@@ -79,7 +76,7 @@ def layout_of(ratios: pd.DataFrame, sex: str | None = None, gc: Array | None = N
     x, y = rows.get("X", range(0)), rows.get("Y", range(0))
     low, high = x.start + np.searchsorted(position[x.start : x.stop], _SHARED_WITH_Y)
     coarse = (position[bounds[1:] - 1] - position[bounds[:-1]]).sum() > COARSE_SPACING * len(position)
-    return Layout(bounds, bool(coarse), x, range(low, high), y, sex and _SEXES[sex.lower()], gc)
+    return Layout(bounds, bool(coarse), x, range(low, high), y, plain_sex(sex), gc)
 
 # %% ../../nbs/hmmcna/04_baseline.ipynb #d2768f87
 LEAST_SEX_SHIFT = 0.25  # one X against two is 1 in log2, of which even a compressed array shows a quarter
