@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory, mkdtemp
 import pandas as pd
 
 import cnhmm_nb as cn
+from cnhmm_nb.core.settings import shipped
 from cnhmm_nb.simulate.arrays import REALISTIC
 from tests.benchmarks.timing import command, seconds
 
@@ -20,6 +21,7 @@ def fresh_install(folder, array):
     package = shutil.copytree(
         Path(cn.__file__).parent, folder / "site" / "cnhmm_nb", ignore=shutil.ignore_patterns("__pycache__")
     )
+    (package.parent / "data").symlink_to(shipped("data"))
     for parent in {path.parent for path in package.rglob("*.py")}:
         (parent / "__pycache__").touch()  # unlike permissions, this stops root too
     environment = {**os.environ, "PYTHONPATH": str(package.parent), "XDG_CACHE_HOME": str(folder / "cache")}
