@@ -4,9 +4,11 @@
 
 # %% auto #0
 __all__ = ['TRIED', 'BALANCED_SHARE', 'RUN_SHARE', 'TRIED_PRIOR', 'APART', 'BORROWED', 'PER_BIN', 'USUAL_SPREAD', 'TAILS',
-           'MIDDLE_MISFIT', 'SPREAD_MISFIT', 'CLEAR_WIDTHS', 'UNCLEAR', 'USUAL_HET_SHARE', 'NO_ENDS', 'EM_STEPS',
-           'Blocks', 'snp_likelihoods', 'block_curves', 'nearness', 'fit_ends', 'end_detail', 'trend', 'fit_middle',
-           'em_step', 'first_bands', 'narrowed', 'measure_bands', 'misfit']
+           'MIDDLE_MISFIT', 'SPREAD_MISFIT', 'MIDDLE_PRIOR', 'SPREAD_PRIOR', 'MIDDLE_RANGE', 'SPREAD_RANGE',
+           'CLEAR_WIDTHS', 'UNCLEAR', 'USUAL_HET_SHARE', 'NO_ENDS', 'NEARLY_BALANCED', 'FAINT', 'FEWEST_BALANCED',
+           'COARSE_FACTORS', 'FINE_FACTORS', 'EM_STEPS', 'Blocks', 'snp_likelihoods', 'block_curves', 'nearness',
+           'fit_ends', 'end_detail', 'trend', 'fit_middle', 'em_step', 'first_bands', 'narrowed', 'measure_bands',
+           'misfit']
 
 # %% ../../nbs/gphmm/08_bands.ipynb #3e093082
 from dataclasses import dataclass, replace
@@ -110,8 +112,14 @@ def trend(
 USUAL_SPREAD = 0.035  # of a balanced band; EM starts here
 TAILS = (5, 10, 50)  # the degrees of freedom that are tried
 MIDDLE_MISFIT, SPREAD_MISFIT = 0.003, 0.03  # by which a class misses the trends, however many SNPs it has
+MIDDLE_PRIOR = (0.5, 0), (0.05, 0.1)  # the means of a trend's intercept and slope, then their broad SDs
+SPREAD_PRIOR = (np.log(USUAL_SPREAD), -0.2), (1, 0.3)  # of the log spread: bands narrow as the DNA rises
+MIDDLE_RANGE, SPREAD_RANGE = (
+    (0.35, 0.65),
+    (0.005, 0.3),
+)  # beyond any usable array; they keep a failed one finite
 
-
+# %% ../../nbs/gphmm/08_bands.ipynb #303ded0f
 def fit_middle(bands: Bands, blocks: Blocks, weights: Array) -> Bands:
     """A step for the middle, spread and tail. `weights` is the SNPs expected in each band: 2 by classes by splits by bins."""
     means, spreads = bands.places(TRIED[APART])
@@ -132,25 +140,14 @@ def fit_middle(bands: Bands, blocks: Blocks, weights: Array) -> Bands:
     pull = weights * (tail + 1) / (tail + (z / scale) ** 2)
     shift = bands.spread * np.bincount(k, pull * z, len(n)) / n
     spread = bands.spread * np.sqrt((np.bincount(k, pull * z**2, len(n)) + 1e-9) / n)
-    # The middle falls, and the band narrows, as the log ratio rises; the priors on both slopes are broad
     middle = trend(
-        blocks.class_lrr,
-        bands.middle + shift,
-        1 / (bands.spread**2 / n + MIDDLE_MISFIT**2),
-        (0.5, 0),
-        (0.05, 0.1),
+        blocks.class_lrr, bands.middle + shift, 1 / (bands.spread**2 / n + MIDDLE_MISFIT**2), *MIDDLE_PRIOR
     )
-    log_spread = trend(
-        blocks.class_lrr,
-        np.log(spread),
-        1 / (0.5 / n + SPREAD_MISFIT**2),
-        (np.log(USUAL_SPREAD), -0.2),
-        (1, 0.3),
-    )
+    log_spread = trend(blocks.class_lrr, np.log(spread), 1 / (0.5 / n + SPREAD_MISFIT**2), *SPREAD_PRIOR)
     return replace(
         bands,
-        middle=bands.middle if blocks.mirrored else np.clip(middle, 0.35, 0.65),
-        spread=np.clip(np.exp(log_spread), 0.005, 0.3),
+        middle=bands.middle if blocks.mirrored else np.clip(middle, *MIDDLE_RANGE),
+        spread=np.clip(np.exp(log_spread), *SPREAD_RANGE),
         tail=tail,
     )
 
@@ -223,6 +220,15 @@ def first_bands(blocks: Blocks) -> Bands:
     )
 
 # %% ../../nbs/gphmm/08_bands.ipynb #24c53d3c
+NEARLY_BALANCED, FAINT = (
+    1.5,
+    2.5,
+)  # band widths: the splits of the blocks that are used, and the splits tried for them
+FEWEST_BALANCED = 0.03  # of the SNPs; with fewer, EM's width stands
+COARSE_FACTORS = (0.7, 0.8, 0.9, 1, 1.1)  # EM errs on the wide side
+FINE_FACTORS = (0.94, 0.96, 0.98, 1, 1.02, 1.04, 1.06)  # around the best of those
+
+
 def narrowed(bands: Bands, blocks: Blocks) -> Bands:
     """The bands at the spread and tail that make the nearly balanced blocks most likely."""
     chances, width = blocks.chances(bands), float(np.interp(0, blocks.class_lrr, bands.width))
@@ -230,18 +236,18 @@ def narrowed(bands: Bands, blocks: Blocks) -> Bands:
         block_curves(blocks, snp_likelihoods(bands, chances, bands.heterozygous(TRIED))[0]),
         blocks.counts.sum(axis=(1, 2)),
     )
-    near = (TRIED[curves.argmax(axis=1)] < 1.5 * width) & (size > size.max() / 4)
-    if size[near].sum() < 0.03 * size.sum():
+    near = (TRIED[curves.argmax(axis=1)] < NEARLY_BALANCED * width) & (size > size.max() / 4)
+    if size[near].sum() < FEWEST_BALANCED * size.sum():
         return bands
     used, classes = np.unique(blocks.classes[near], return_inverse=True)
-    blocks, faint = replace(blocks, counts=blocks.counts[near], classes=classes), TRIED < 2.5 * width
+    blocks, faint = replace(blocks, counts=blocks.counts[near], classes=classes), TRIED < FAINT * width
 
     def log_likelihood(trial: Bands) -> float:
         trial = trial.of(used)
         curves = block_curves(blocks, snp_likelihoods(trial, chances, trial.heterozygous(TRIED[faint]))[0])
         return float(np.logaddexp.reduce(curves + np.log(TRIED_PRIOR[faint]), axis=1).sum())
 
-    for factors, tails in (([0.7, 0.8, 0.9, 1, 1.1], TAILS), ([0.94, 0.96, 0.98, 1, 1.02, 1.04, 1.06], ())):
+    for factors, tails in ((COARSE_FACTORS, TAILS), (FINE_FACTORS, ())):
         bands = max(
             (bands.scaled(factor, tail) for factor in factors for tail in tails or [bands.tail]),
             key=log_likelihood,

@@ -103,7 +103,7 @@ def sample_flags(
     }
     return [flag for flag, is_raised in raised.items() if is_raised]
 
-
+# %% ../../nbs/gphmm/22_fit.ipynb #204f3079
 def result(probes: pd.DataFrame, calls: Calls, known: Known, sex_is_certain: bool) -> GphmmFit:
     """A model's calls as the result that users get."""
     segments, params = segment_table(probes, calls.segments, known.sex), calls.params

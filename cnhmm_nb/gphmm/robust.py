@@ -240,7 +240,7 @@ def call_chances(sample: Sample, called: Reading, readings: list[Reading], weigh
             )
     return np.minimum(total, 1)
 
-
+# %% ../../nbs/gphmm/19_robust.ipynb #a8b8cd5f
 CLOSE_CALL = 0.7  # a reported solution less probable than this is flagged
 
 
