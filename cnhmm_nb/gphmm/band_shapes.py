@@ -17,11 +17,10 @@ from .observation import STRAY
 
 # %% ../../nbs/gphmm/07_band_shapes.ipynb #ae7210ab
 BAF_STEP = 0.01
-BAF_GRID = np.arange(101) * BAF_STEP
+BAF_GRID = np.arange(round(1 / BAF_STEP) + 1) * BAF_STEP
 NO_BAF = len(BAF_GRID)  # the bin of a probe with no alleles
-ANGLES = np.arcsin(np.sqrt(BAF_GRID))
-_EDGES = np.arcsin(np.sqrt(BAF_GRID[:-1] + BAF_STEP / 2))
-_Z_LIMIT, _Z_STEP = 30.0, 0.02
+ANGLES = np.arcsin(np.sqrt(BAF_GRID))  # θ at the middle of each bin
+_EDGES = np.arcsin(np.sqrt(BAF_GRID[:-1] + BAF_STEP / 2))  # and between bins
 
 
 def baf_bins(baf: Array) -> Array:
@@ -34,25 +33,39 @@ def band_angle(mean: Array, spread: Array) -> Array:
     return np.asarray(np.arccos(np.clip((1 - 2 * mean) * np.exp(2 * spread**2), -1, 1)) / 2)
 
 # %% ../../nbs/gphmm/07_band_shapes.ipynb #0274e06f
+_Z_LIMIT, _Z_STEP = 30.0, 0.02  # the table's reach and spacing, in spreads
+
+
 @cache
 def _t_table(tail: int) -> Array:
     return np.asarray(stdtr(tail, np.arange(-_Z_LIMIT, _Z_LIMIT + 2 * _Z_STEP, _Z_STEP)))
 
 
 @kernel
-def _binned(angle: Array, spread: Array, edges: Array, below: Array) -> Array:
-    shares = np.empty((len(angle), len(edges) + 1))
+def _area_below(z: float, table: Array) -> float:
+    """F(z), along a straight line between the two nearest entries of a `_t_table`."""
+    place = (min(max(z, -_Z_LIMIT), _Z_LIMIT) + _Z_LIMIT) / _Z_STEP
+    k = int(place)
+    return float(table[k] + (place - k) * (table[k + 1] - table[k]))
+
+# %% ../../nbs/gphmm/07_band_shapes.ipynb #baede780
+@kernel
+def _binned(angle: Array, spread: Array, edges: Array, table: Array) -> Array:
+    """The share of each bell in each bin, bells by bins."""
+    last = len(edges)
+    shares = np.empty((len(angle), last + 1))
     for i in range(len(angle)):
-        flipped = angle[i] > np.pi / 4  # an upper band is a lower one, read backwards
-        centre, scale, before = np.pi / 2 - angle[i] if flipped else angle[i], 1 / spread[i], 0.0
-        for j in range(len(edges) + 1):
-            inside = 1.0 if j == len(edges) else 0.0
-            for sign in (1.0, -1.0) if j < len(edges) else (0.0, 0.0):
-                z = (sign * edges[min(j, len(edges) - 1)] - centre) * scale
-                place = (min(max(z, -_Z_LIMIT), _Z_LIMIT) + _Z_LIMIT) / _Z_STEP
-                k = int(place)
-                inside += sign * (below[k] + (place - k) * (below[k + 1] - below[k]))
-            shares[i, len(edges) - j if flipped else j], before = max(inside - before, 0.0), inside
+        mirror = np.pi / 2 - angle[i]
+        is_upper = mirror < angle[i]
+        centre, per_spread = min(angle[i], mirror), 1 / spread[i]
+        before = 0.0  # the share in the bins so far
+        for j in range(last + 1):
+            below = 1.0
+            if j < last:
+                below = _area_below((edges[j] - centre) * per_spread, table)
+                below -= _area_below((-edges[j] - centre) * per_spread, table)
+            shares[i, last - j if is_upper else j] = below - before
+            before = below
     return shares
 
 # %% ../../nbs/gphmm/07_band_shapes.ipynb #74cb3664
@@ -70,18 +83,18 @@ END_TAIL = 4  # degrees of freedom of a homozygous band
 class Bands:
     """Where an array's bands lie, and how wide they are. The arrays have a value per class of log ratio."""
 
-    end: Array  # e: how far the homozygous bands' means are from 0 and 1
+    end: Array  # μ_hom: how far the homozygous bands' means are from 0 and 1
     end_spread: Array
-    middle: Array  # m: the mean of a balanced band
+    middle: Array  # μ_bal: the mean of a balanced band
     spread: Array  # s: and its spread
     tail: int  # its degrees of freedom
-    het_share: float  # q
+    het_share: float  # q: the share of SNPs that are heterozygous
     detail: Array  # classes by bins: how the homozygous bands depart from equation 1, as a factor
     is_measured: Array  # whether they were seen apart from the inner bands
 
     @property
     def width(self) -> Array:
-        """The standard deviation of a balanced band."""
+        """The standard deviation of a balanced band. That of Student's t is its spread times √(ν / (ν - 2))."""
         return np.asarray(self.spread * np.sqrt(self.tail / (self.tail - 2)))
 
     def scaled(self, factor: float, tail: int) -> "Bands":
@@ -90,13 +103,8 @@ class Bands:
 
     def of(self, classes: Array) -> "Bands":
         """The bands of only some classes."""
-        return replace(
-            self,
-            **{
-                name: getattr(self, name)[classes]
-                for name in ("end", "end_spread", "middle", "spread", "detail", "is_measured")
-            },
-        )
+        by_class = [name for name, value in vars(self).items() if np.ndim(value)]
+        return replace(self, **{name: getattr(self, name)[classes] for name in by_class})
 
     def homozygous(self) -> Array:
         """The distribution of a homozygous SNP's BAF, classes by bins."""
@@ -106,19 +114,19 @@ class Bands:
 
     def places(self, splits: Array) -> tuple[Array, Array]:
         """Equation 3: the means and spreads of the heterozygous bands, 2 by classes by splits."""
-        signed, outward = np.array([-1, 1])[:, None, None] * splits, 4 * splits**2
-        end, end_spread, middle, spread = (
-            x[:, None] for x in (self.end, self.end_spread, self.middle, self.spread)
-        )
-        means = 0.5 + (1 - 2 * end) * signed + (middle - 0.5) * (1 - outward)
-        return means, np.broadcast_to(spread + (end_spread - spread) * outward, means.shape)
+        outward = (2 * splits) ** 2  # splits: 0 for a balanced band, and 1 at the ends
+        squeezed = (1 - 2 * self.end)[:, None] * splits  # classes by splits, as are the next two
+        dye_bias = (self.middle - 0.5)[:, None] * (1 - outward)
+        spread = self.spread[:, None] + (self.end_spread - self.spread)[:, None] * outward
+        means = np.array([0.5 - squeezed, 0.5 + squeezed]) + dye_bias
+        return means, np.broadcast_to(spread, means.shape)
 
     def heterozygous(self, splits: Array) -> Array:
         """The distribution of BAF in the lower and the upper band, 2 by classes by splits by bins."""
         return band(*self.places(splits), self.tail)
 
     def end_width(self) -> Array:
-        """The mean distance of a homozygous SNP from its band's mean, on the scale of splits."""
-        lower = band(self.end, self.end_spread, END_TAIL) - STRAY / NO_BAF
+        """The mean distance of a homozygous SNP from its band's mean, with the squeeze undone; at most 1."""
+        lower = band(self.end, self.end_spread, END_TAIL) - STRAY / NO_BAF  # without the stray SNPs
         width = (lower * np.abs(BAF_GRID - self.end[:, None])).sum(axis=1)
         return np.asarray(width / np.maximum(1 - 2 * self.end, width))
