@@ -45,6 +45,7 @@ PAPER = HmmcnaModel()
 
 # %% ../../nbs/hmmcna/00_published.ipynb #3119b79d
 LEAST_SIGMA = 0.02  # so that noiseless data still have a likelihood
+_TIE = 1e-9  # nats: too little to outweigh any evidence
 
 
 def smooth(profiles: Array, bounds: Array, window: int) -> Array:
@@ -62,7 +63,7 @@ def extra_costs(profiles: Array, bounds: Array, model: HmmcnaModel) -> tuple[Arr
     sigma = estimate_sigma((extra if model.noise == "smoothed" else profiles).T)
     sigma = max(sigma / model.smoothing**0.5 if model.noise == "reduced" else sigma, LEAST_SIGMA)
     for values in extra:  # in place, a sample at a time, to spare memory
-        values[:] = np.where(np.isnan(values), 1e-9, (mean + 0.5 - values) / sigma**2)
+        values[:] = np.where(np.isnan(values), _TIE, (mean + 0.5 - values) / sigma**2)
     return extra, mean, sigma
 
 # %% ../../nbs/hmmcna/00_published.ipynb #c60a8139
@@ -91,7 +92,9 @@ def decode_published(extra: Array, bounds: Array, model: HmmcnaModel) -> Array:
     m, n = extra.shape
     lowest = extra.min(axis=0)
     costs = np.zeros((n, 2))
-    costs[:, 1] = sum((np.minimum(sample, 0) for sample in extra), np.maximum(lowest, 0))
+    costs[:, 1] = np.maximum(lowest, 0)  # the least reluctant sample, if none prefers to be amplified
+    for sample in extra:
+        costs[:, 1] += np.minimum(sample, 0)
     aberrant = np.flatnonzero(viterbi(costs, *transition_costs(n, m, model), bounds))
     calls = np.zeros((n, m), dtype=np.int8)
     calls[aberrant] = extra[:, aberrant].T < 0
