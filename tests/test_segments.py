@@ -7,7 +7,9 @@ import pytest
 import cnhmm_nb as cn
 from cnhmm_nb.figures.trees import plot_tree
 from cnhmm_nb.io.segments import holds_segments, read_segments
+from cnhmm_nb.phylo.ancestors import reconstruct
 from cnhmm_nb.phylo.doubling import is_doubled
+from cnhmm_nb.phylo.profiles import Profiles
 from tests.peers.medicc2 import newick_clades
 
 MB = 1_000_000
@@ -235,3 +237,21 @@ def test_real_segments_give_medicc2s_tree(real):
 
 def test_doubling_ignores_what_is_not_known():
     assert is_doubled([2, 1, np.nan], [3, 2, 9]) and not is_doubled([2, 1, np.nan], [2, 3, 9])
+
+
+def test_lost_dna_does_not_return_below_a_wide_fork():
+    """Many changed copies on a node's branches must not add up to something impossible."""
+    n = 150
+    copies = np.ones((n, 3, 2), dtype=int)
+    copies[1:, 1, 0] = 0  # every sample but the first has lost the middle of one haplotype
+    places = pd.DataFrame({"chrom": "1", "start": [1, 11, 21], "end": [10, 20, 30]})
+    profiles = Profiles(
+        [f"S{i}" for i in range(n)],
+        places,
+        copies,
+        np.ones((n, 3), bool),
+        np.ones((3, 2), int),
+        np.zeros(n, bool),
+    )
+    genomes = reconstruct(profiles, np.array([-1, 0] + [1] * n), np.arange(n) + 2, np.zeros(n + 2, bool))
+    assert genomes[1, :, 0].tolist() == [1, 1, 1]

@@ -14,7 +14,7 @@ import numpy as np
 from ..core.basics import Array, Index, kernel
 from ..core.genome import run_bounds
 from .model import LEVELS
-from .noise import SHARP, Signal
+from .noise import Signal
 
 # %% ../../nbs/hmmcna/03_breakpoints.ipynb #50cb6681
 class Runs(NamedTuple):
@@ -132,7 +132,7 @@ def _misfit(
     return float(squares - along**2 / (1 + height) + np.log(1 + height)) / 2
 
 # %% ../../nbs/hmmcna/03_breakpoints.ipynb #fba979b7
-_MOST = SHARP**2 / 2  # nats for one sample's probe: a miss of more than `SHARP` σ counts as that
+_MOST = 8.0  # nats for one sample's probe: the cost of a miss of 4σ, beyond which it is likelier wild
 _HOPELESS = 20.0  # nats below the starting place, at which sliding stops: over two probes' worth of `_MOST`
 
 

@@ -51,9 +51,7 @@ _BROAD *= np.abs(LEVELS) > LEAST_CHANGE / 2  # a level nearer than this to 0 is 
 _BROAD /= _BROAD.sum()
 
 # %% ../../nbs/hmmcna/05_levels.ipynb #d09104bc
-VOTE_WIDTH = (
-    2.5 * MISFIT
-)  # of the level: both runs miss, and a narrower bell would fall between the grid's rungs
+VOTE_WIDTH = 2.5 * MISFIT  # of the level: both runs miss. A wider bell needs fewer votes, and says less
 
 
 def level_votes(runs: Runs, noise: Noise) -> Array:

@@ -8,6 +8,7 @@ __all__ = ['step_characters', 'resolved_clades', 'segment_tree']
 # %% ../../nbs/phylo/06_history.ipynb #4a4a827b
 from collections import Counter
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,29 +25,35 @@ _CENTROMERE_GAP = 2_500_000  # bases; every human centromere is wider
 _MOST_ALIKE = 4  # steps, or two ordinary events
 
 
-def step_characters(profiles: Profiles) -> tuple[Array, Array]:
-    """Characters by samples, and the number of each one's chromosome."""
-    step = steps(profiles).transpose(1, 2, 0)  # boundaries, haplotypes, samples
-    known, lost = (
-        profiles.padded(profiles.known, True).T,
-        profiles.padded(profiles.copies == 0).transpose(1, 2, 0),
-    )
-    hidden = ~(known[1:] & known[:-1])[:, None] | (lost[1:] & lost[:-1])
-    start, end = (
-        profiles.padded(profiles.segments[side].to_numpy(), -1, axis=0) for side in ("start", "end")
-    )
-    crowded = (start[1:] < 0) | (end[:-1] < 0) | (start[1:] - end[:-1] > _CENTROMERE_GAP)
-    chromosome = np.cumsum(end[:-1] < 0)
+def _hidden(profiles: Profiles) -> Array:
+    """Whether a sample cannot show a step: boundaries by haplotypes by samples."""
+    known = profiles.padded(profiles.known, True).T
+    lost = profiles.padded(profiles.copies == 0).transpose(1, 2, 0)
+    return np.asarray(~(known[1:] & known[:-1])[:, None] | (lost[1:] & lost[:-1]))
 
+
+def _boundaries(profiles: Profiles) -> tuple[Array, Array]:
+    """Whether each boundary is a chromosome's end or its centromere; and its chromosome, counted from 1."""
+    start_after = profiles.padded(profiles.segments["start"].to_numpy(), -1, axis=0)[1:]
+    end_before = profiles.padded(profiles.segments["end"].to_numpy(), -1, axis=0)[:-1]
+    opens, closes = end_before < 0, start_after < 0
+    return opens | closes | (start_after - end_before > _CENTROMERE_GAP), np.cumsum(opens)
+
+
+def step_characters(profiles: Profiles) -> tuple[Array, Array]:
+    """Characters by samples, and the number of each one's chromosome; 0 for the doubling."""
+    step, hidden = (
+        steps(profiles).transpose(1, 2, 0),
+        _hidden(profiles),
+    )  # boundaries by haplotypes by samples
+    crowded, chromosome = _boundaries(profiles)
     codes, groups = [np.tile(profiles.doubled, (2, 1)).astype(np.int8)], [np.zeros(2, dtype=int)]
     for sign in (1, -1):
         height = np.where(hidden, 0, sign * step)
         for level in range(1, height.max() + 1):
-            # A level that no sample stops at would only repeat the one above it
-            is_new = np.where(
-                crowded[:, None], (height == level).any(axis=2), (level == 1) & (height > 0).any(axis=2)
-            )
-            boundary, haplotype = np.nonzero(is_new)
+            stops_here = (height == level).any(axis=2)  # any other level would only repeat the one above it
+            direction = (level == 1) & (height > 0).any(axis=2)
+            boundary, haplotype = np.nonzero(np.where(crowded[:, None], stops_here, direction))
             code = np.where(hidden[boundary, haplotype], UNKNOWN, height[boundary, haplotype] >= level)
             codes.append(code.astype(np.int8))
             groups.append(chromosome[boundary])
@@ -71,32 +78,42 @@ def resolved_clades(codes: Array) -> tuple[list[Clade], bool]:
     return clades, exact
 
 # %% ../../nbs/phylo/06_history.ipynb #a8f31a3c
-def _branch_markers(profiles: Profiles, shape: Tree) -> tuple[list[tuple[int, int, str, str, int]], Array]:
-    """Each marker's first segment, stop, kind, haplotype and repeat number; and markers by nodes, who has it."""
+class _Marker(NamedTuple):
+    first: int  # segment; for a doubling, the number of segments, so that it sorts last
+    stop: int
+    kind: str
+    haplotype: str
+    repeat: int  # how often it had already happened on this line of descent
+
+
+def _branch_markers(profiles: Profiles, shape: Tree) -> tuple[list[_Marker], Array]:
+    """The markers; and markers by nodes, who has each."""
     nodes, names = shape.nodes, pd.Index(list(shape.nodes["samples"].iloc[0]))
     parents = nodes.index.get_indexer(pd.Index(nodes["parent"]))
-    doubled = np.array(
-        [False, *(profiles.doubled[names.get_indexer(below)].all() for below in nodes["samples"].iloc[1:])]
-    )
-    doubles = doubled & ~doubled[parents * (parents > 0)]
+    doubled = np.array([profiles.doubled[names.get_indexer(below)].all() for below in nodes["samples"]])
+    doubled[0] = False  # the normal
+    doubles = doubled & ~doubled[parents.clip(0)]
     genomes = reconstruct(profiles, parents, nodes.index.get_indexer(names), doubles)
+
     n = len(profiles.segments)
-    carried = [Counter[tuple[int, int, str, str]]()]
+    carried = [Counter[tuple[int, int, str, str]]()]  # for each node, how often each event has happened
     for node, parent in enumerate(parents[1:], 1):
-        events = branch_events(
-            genomes[parent], genomes[node], doubles[node], 2 + 2 * doubled[node], profiles.segments
-        )
-        carried.append(carried[parent] + Counter(events + [(n, n, "doubling", "")] * int(doubles[node])))
-    markers = sorted({(*event, repeat) for own in carried for event in own for repeat in range(own[event])})
-    states = [[own[marker[:4]] > marker[4] for own in carried] for marker in markers]
-    return markers, np.array(states, dtype=bool).reshape(-1, len(nodes))
+        base = 2 * (1 + doubled[node])
+        events = branch_events(genomes[parent], genomes[node], doubles[node], base, profiles.segments)
+        if doubles[node]:
+            events.append((n, n, "doubling", ""))
+        carried.append(carried[parent] + Counter(events))
+    repeats = sorted({(event, repeat) for own in carried for event in own for repeat in range(own[event])})
+    states = np.array([[own[event] > repeat for own in carried] for event, repeat in repeats], dtype=bool)
+    return [_Marker(*event, repeat) for event, repeat in repeats], states.reshape(-1, len(nodes))
 
 
-def _located(profiles: Profiles, markers: list[tuple[int, int, str, str, int]]) -> tuple[pd.DataFrame, Array]:
+def _located(profiles: Profiles, markers: list[_Marker]) -> tuple[pd.DataFrame, Array]:
     """The markers' places and kinds; and markers by samples, whether most of that place is unknown."""
-    segments, n = profiles.segments, len(profiles.segments)
-    first, stop = np.array([marker[:2] for marker in markers], dtype=int).reshape(-1, 2).T
-    is_doubling = first == n
+    segments = profiles.segments
+    first = np.array([marker.first for marker in markers], dtype=int)
+    stop = np.array([marker.stop for marker in markers], dtype=int)
+    is_doubling = first == len(segments)
     first = np.where(is_doubling, 0, first)
 
     def inside(values: Array) -> Array:
@@ -109,8 +126,8 @@ def _located(profiles: Profiles, markers: list[tuple[int, int, str, str, int]]) 
             "start": np.where(is_doubling, 1, segments["start"].to_numpy()[first]),
             "end": np.where(is_doubling, 1, segments["end"].to_numpy()[stop - 1]),
             "n_probes": inside(segments["n_probes"].to_numpy()) if "n_probes" in segments else np.nan,
-            "kind": [marker[2] for marker in markers],
-            "haplotype": [marker[3] for marker in markers],
+            "kind": [marker.kind for marker in markers],
+            "haplotype": [marker.haplotype for marker in markers],
         }
     )
     lengths = (segments["end"] - segments["start"] + 1).to_numpy()[:, None]
@@ -140,7 +157,8 @@ def segment_tree(
 
     markers, carried = _branch_markers(profiles, shape)
     events, unknown = _located(profiles, markers)
-    new = carried & ~carried.take(nodes.index.get_indexer(pd.Index(nodes["parent"].fillna(ROOT))), axis=1)
+    parents = nodes.index.get_indexer(pd.Index(nodes["parent"].fillna(ROOT)))
+    new = carried & ~carried[:, parents]  # markers by nodes
     nodes["gained"] = [tuple(np.flatnonzero(own).tolist()) for own in new.T]
     nodes["reverted"], nodes["length"] = [()] * len(nodes), new.sum(axis=0)
     matrix = np.where(unknown, UNKNOWN, carried[:, nodes.index.get_indexer(names)])

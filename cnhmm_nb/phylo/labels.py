@@ -16,46 +16,47 @@ from ..io.datasets import load_dataset
 # %% ../../nbs/phylo/07_labels.ipynb #e33c16df
 _MOST = 0.7  # of an arm or chromosome; the ends of both often lack probes
 _STUBS = {"13p", "14p", "15p", "21p", "22p"}  # short arms that hold only repeats
+_MEGABASE = 1e6
 
 
 def _overlap(events: pd.DataFrame, others: pd.DataFrame) -> Array:
     """The bases that each event shares with each of some intervals: events by intervals."""
-    a, b = (
-        pd.factorize(np.r_[events["chrom"].astype(str), others["chrom"].astype(str)])[0][part]
-        for part in (slice(len(events)), slice(len(events), None))
-    )
+    chromosome = pd.factorize(np.r_[events["chrom"].astype(str), others["chrom"].astype(str)])[0]
+    same_chromosome = chromosome[: len(events), None] == chromosome[len(events) :]
     start = np.maximum.outer(events["start"].to_numpy(), others["start"].to_numpy())
     end = np.minimum.outer(events["end"].to_numpy(), others["end"].to_numpy())
-    return np.asarray(np.maximum(end - start + 1, 0) * (a[:, None] == b))
+    return np.asarray(np.maximum(end - start + 1, 0) * same_chromosome)
+
+
+def _from_to(first: str, last: str) -> str:
+    return first if first == last else f"{first}–{last}"
 
 
 def _places_by_band(events: pd.DataFrame, build: str) -> list[str]:
     bands = load_dataset(f"cytobands_{build}").dropna()
-    lengths, names = (
-        (bands["end"] - bands["start"] + 1).to_numpy(),
-        bands["band"].str.split(".").str[0].to_numpy(),
-    )
-    arms, places = bands["band"].str.extract("(.*[pq])", expand=False).to_numpy(), []
+    lengths = (bands["end"] - bands["start"] + 1).to_numpy()
+    names = bands["band"].str.split(".").str[0].to_numpy()  # 8q24, of 8q24.21
+    arms = bands["band"].str.extract("(.*[pq])", expand=False).to_numpy()
+    places = []
     for chrom, shared in zip(events["chrom"], _overlap(events, bands), strict=True):
         own = [arm for arm in (f"{chrom}p", f"{chrom}q") if arm not in _STUBS]
         covered = [arm for arm in own if shared[arms == arm].sum() > _MOST * lengths[arms == arm].sum()]
-        touched = [name.removeprefix(chrom) for name in names[shared > 0]] or [""]
-        by_band = chrom + "–".join(dict.fromkeys([touched[0], touched[-1]]))
-        places.append(chrom if len(covered) == 2 else covered[0] if covered else by_band)
+        if covered:
+            places.append(chrom if len(covered) == 2 else covered[0])
+        else:
+            touched = [name.removeprefix(chrom) for name in names[shared > 0]] or [""]
+            places.append(chrom + _from_to(touched[0], touched[-1]))
     return places
 
 
 def _places_by_position(events: pd.DataFrame, measured: pd.DataFrame) -> list[str]:
     extent = measured.groupby("chrom", observed=True).agg(start=("start", "min"), end=("end", "max"))
     whole = events["chrom"].map(extent["end"] - extent["start"]).to_numpy(dtype=float)
-    return [
-        chrom
-        if end - start > _MOST * length
-        else f"{chrom}:" + "–".join(dict.fromkeys(f"{base / 1e6:.0f}" for base in (start, end)))
-        for chrom, start, end, length in zip(
-            events["chrom"], events["start"], events["end"], whole, strict=True
-        )
-    ]
+    places = []
+    for chrom, start, end, length in zip(events["chrom"], events["start"], events["end"], whole, strict=True):
+        megabases = _from_to(f"{start / _MEGABASE:.0f}", f"{end / _MEGABASE:.0f}")
+        places.append(chrom if end - start > _MOST * length else f"{chrom}:{megabases}")
+    return places
 
 # %% ../../nbs/phylo/07_labels.ipynb #b5273212
 _GENES_PER_ROLE = 60  # further down the list, the citations are few and often mistaken
@@ -77,6 +78,10 @@ def _landmarks(events: pd.DataFrame, is_gain: Array, build: str) -> tuple[Array,
     return np.where(most > 0, genes["gene"].to_numpy()[citations.argmax(axis=1)], ""), most
 
 # %% ../../nbs/phylo/07_labels.ipynb #8a011307
+_WELL_KNOWN = (
+    400  # papers, from which a gene earns the whole factor, so that a few famous ones do not swamp length
+)
+_DRIVER = 1e9  # more than three times the length of any chromosome
 _SIGNS = {
     "gain": "+",
     "loss": "−",
@@ -87,11 +92,16 @@ _SIGNS = {
 }
 
 
+def _label(kind: str, place: str, gene: str) -> str:
+    if kind == "doubling":
+        return kind
+    return _SIGNS.get(kind, f"{kind} ") + place + (f" ({gene})" if gene else "")
+
+
 def event_labels(
     events: pd.DataFrame,  # chrom, start, end and kind
     genome: str | None = None,  # the build, for arms, bands and genes
-    measured: pd.DataFrame
-    | None = None,  # segments that show how long each chromosome is; by default the events
+    measured: pd.DataFrame | None = None,  # segments that show each chromosome's length; else the events
 ) -> pd.DataFrame:
     """A short `label` and an `importance` for each event."""
     kinds = np.array([kind.split(" within")[0] for kind in events["kind"]])  # a gain within a loss is a gain
@@ -102,14 +112,10 @@ def event_labels(
     else:
         places = _places_by_band(events, build_name(genome))
         genes, citations = _landmarks(events, np.isin(kinds, ["gain", "amplification"]), build_name(genome))
-    labels = [
-        "doubling"
-        if kind == "doubling"
-        else _SIGNS.get(kind, f"{kind} ") + place + (f" ({gene})" if gene else "")
-        for kind, place, gene in zip(kinds, places, genes, strict=True)
-    ]
+    labels = [_label(kind, place, gene) for kind, place, gene in zip(kinds, places, genes, strict=True)]
     is_driver = np.isin(kinds, ["amplification", "deep loss"]) & (citations > 0)
-    importance = np.where(is_driver, 1e9 + citations, lengths * (1 + 2 * np.minimum(citations / 400, 1)))
+    fame = np.minimum(citations / _WELL_KNOWN, 1)
+    importance = np.where(is_driver, _DRIVER + citations, lengths * (1 + 2 * fame))
     return pd.DataFrame(
         {"label": labels, "importance": np.where(kinds == "doubling", np.inf, importance)}, events.index
     )

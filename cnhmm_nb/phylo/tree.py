@@ -68,11 +68,8 @@ def clade_lengths(matrix: Array) -> dict[Clade, int]:
 # %% ../../nbs/phylo/02_tree.ipynb #09e101b9
 def branch_score(first: dict[Clade, int], second: dict[Clade, int]) -> float:
     """Equation 1, for the clade lengths of two trees of the same samples."""
-    return float(
-        np.sqrt(
-            sum((first.get(clade, 0) - second.get(clade, 0)) ** 2 for clade in first.keys() | second.keys())
-        )
-    )
+    differences = [first.get(clade, 0) - second.get(clade, 0) for clade in first.keys() | second.keys()]
+    return float(np.linalg.norm(differences))
 
 # %% ../../nbs/phylo/02_tree.ipynb #0bc445a1
 ROOT = "normal"
@@ -87,9 +84,7 @@ class Tree:
     states: pd.DataFrame  # characters by nodes, ancestors included
     characters: Characters  # from which the tree was built
     exact: bool  # proven to be a most parsimonious tree
-    profiles: pd.DataFrame | None = (
-        None  # the samples' segments, named as the tips are, if the tree came from any
-    )
+    profiles: pd.DataFrame | None = None  # the samples' segments, if any, named as the tips are
 
     @property
     def score(self) -> int:
@@ -198,7 +193,7 @@ def bootstrap_clades(codes: Array, groups: Array, rounds: int, seed: int) -> Cou
     return counts
 
 # %% ../../nbs/phylo/02_tree.ipynb #00e9d257
-MAX_TREE_SAMPLES = 1000
+MAX_TREE_SAMPLES = 1000  # far more than one patient gives; the search's time grows faster than its square
 
 
 class HasCharacters(Protocol):
@@ -285,12 +280,10 @@ def build_tree(
     codes = characters.select(names).codes
     codes[(codes == UNKNOWN) & ((codes == PRESENT).sum(axis=1, keepdims=True) == 1)] = ABSENT
     clades, exact = parsimony_clades(codes)
-    counts = bootstrap_clades(
-        codes, np.asarray(characters.events.get("chrom", []), dtype=str), bootstrap, seed
-    )
-    nodes = _nodes(
-        clades, names, {clade: counts[clade] / bootstrap for clade in clades if bootstrap and len(clade) > 1}
-    )
+    chromosomes = np.asarray(characters.events.get("chrom", []), dtype=str)
+    counts = bootstrap_clades(codes, chromosomes, bootstrap, seed)
+    support = {clade: counts[clade] / bootstrap for clade in clades if bootstrap and len(clade) > 1}
+    nodes = _nodes(clades, names, support)
     states = np.column_stack([np.zeros(len(codes), dtype=np.int8), *(own for own, _ in clades.values())])
     profiles = None
     if segments is not None and segments is not source:
