@@ -75,30 +75,46 @@ def viterbi_jumps(
 # %% ../../nbs/core/07_chains.ipynb #8b9a7155
 @kernel
 def smooth_jumps(
-    likelihood: Array,  # steps by states
-    landing: Array,  # π
-    jump: Array,  # r, at each step; 1 where a chain starts
+    likelihood: Array,  # e, steps by states
+    jump: Array,  # r, at each step; exactly 1 where a chain starts
+    group: Array,  # g, of each state
+    within: Array,  # π
+    moves: Array,  # M, groups by groups
+    start: Array,  # the chance of each group where a chain starts
 ) -> Array:
     """The posterior of each state at each step, for a chain that stays or jumps."""
-    n_steps, n_states = likelihood.shape
-    chances, carried = np.empty((n_steps, n_states)), landing.copy()
-    for t in range(n_steps):
-        total = 0.0
+    (n_steps, n_states), n_groups = likelihood.shape, len(moves)
+    chances, carried = np.empty((n_steps, n_states)), np.zeros(n_states)
+    summed, moved = np.empty(n_groups), np.empty(n_groups)
+    for t in range(n_steps):  # equation 3
+        summed[:], total = 0, 0.0
         for k in range(n_states):
-            carried[k] = ((1 - jump[t]) * carried[k] + jump[t] * landing[k]) * likelihood[t, k]
+            summed[group[k]] += carried[k]
+        for to in range(n_groups):
+            moved[to] = start[to] if jump[t] == 1 else 0
+            for source in range(n_groups if jump[t] < 1 else 0):
+                moved[to] += summed[source] * moves[source, to]
+        for k in range(n_states):
+            carried[k] = likelihood[t, k] * (
+                (1 - jump[t]) * carried[k] + jump[t] * within[k] * moved[group[k]]
+            )
             total += carried[k]
         for k in range(n_states):
-            carried[k] /= total
-            chances[t, k] = carried[k]
+            chances[t, k] = carried[k] = carried[k] / total
     carried[:] = 1
-    for t in range(n_steps - 1, -1, -1):
-        total, anew = 0.0, 0.0
+    for t in range(n_steps - 1, -1, -1):  # equation 4
+        summed[:], total, scale = 0, 0.0, 0.0
         for k in range(n_states):
             chances[t, k] *= carried[k]
             total += chances[t, k]
             carried[k] *= likelihood[t, k]
-            anew += landing[k] * carried[k]
+            summed[group[k]] += within[k] * carried[k]
+        for source in range(n_groups):
+            moved[source] = 0
+            for to in range(n_groups):
+                moved[source] += (moves[source, to] if jump[t] < 1 else start[to]) * summed[to]
+            scale += moved[source]
         for k in range(n_states):
             chances[t, k] /= total
-            carried[k] = (1 - jump[t]) * carried[k] / anew + jump[t]
+            carried[k] = ((1 - jump[t]) * carried[k] + jump[t] * moved[group[k]]) / scale
     return chances

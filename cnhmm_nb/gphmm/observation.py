@@ -4,9 +4,9 @@
 
 # %% auto #0
 __all__ = ['SPLIT_STEP', 'SPLITS', 'RUN', 'STRAY', 'RESPONSES', 'WIDTH_MISFIT', 'WIDTH_SLOPE_MISFIT', 'SPLIT_MISFIT',
-           'SPLIT_FLOOR', 'SPLIT_TAIL', 'LONGEST_GAP', 'SHORT_RUN', 'CLEAR', 'RUN_PRICE', 'SEEN_IN_A_RUN', 'Alleles',
-           'sum_rows', 'blur_matrix', 'Stretches', 'distances', 'mean_and_variance', 'Observation', 'homozygous_runs',
-           'without_short_runs']
+           'SPLIT_FLOOR', 'SPLIT_TAIL', 'LONGEST_GAP', 'USUAL_GAPS', 'TINY', 'DECISIVE', 'SHORT_RUN', 'CLEAR',
+           'RUN_PRICE', 'SEEN_IN_A_RUN', 'SEEN_OUTSIDE', 'Alleles', 'sum_rows', 'blur_matrix', 'Stretches', 'distances',
+           'mean_and_variance', 'Observation', 'homozygous_runs', 'without_short_runs']
 
 # %% ../../nbs/gphmm/05_observation.ipynb #7b90c590
 from dataclasses import dataclass, replace
@@ -16,6 +16,7 @@ from scipy.special import stdtr
 
 from ..core.basics import Array, kernel
 from ..core.genome import run_bounds
+from ..core.waves import thinned
 from .log_ratios import LogRatios, Noise, cheapest_path
 
 # %% ../../nbs/gphmm/05_observation.ipynb #e1bbb593
@@ -38,16 +39,17 @@ class Alleles:
     sigma_b: float  # the width of a balanced band
 
 
+_BATCH = 256  # rows that are added in single precision, which is quick, before the sum moves to double
+
+
 @kernel
 def sum_rows(table: Array, rows: Array, bounds: Array) -> Array:
     """For each stretch between `bounds`, the sum of its probes' rows of a table."""
     sums, part = np.zeros((len(bounds) - 1, table.shape[1])), np.empty(table.shape[1], dtype=table.dtype)
     for stretch in range(len(sums)):
-        for first in range(
-            bounds[stretch], bounds[stretch + 1], 256
-        ):  # single precision is quick, and enough for this many
+        for first in range(bounds[stretch], bounds[stretch + 1], _BATCH):
             part[:] = 0
-            for t in range(first, min(first + 256, bounds[stretch + 1])):
+            for t in range(first, min(first + _BATCH, bounds[stretch + 1])):
                 row = table[rows[t]]
                 for column in range(len(part)):
                     part[column] += row[column]
@@ -56,12 +58,12 @@ def sum_rows(table: Array, rows: Array, bounds: Array) -> Array:
     return sums
 
 # %% ../../nbs/gphmm/05_observation.ipynb #fd2e3151
-WIDTH_MISFIT = 0.04  # a band's width differs by this share from region to region
+WIDTH_MISFIT = 0.04  # ε: a band's width differs by this share from region to region
 WIDTH_SLOPE_MISFIT = 0.3  # and by this share more for each unit of log ratio
-SPLIT_MISFIT = 0.05  # and its distance from the middle by this share
-SPLIT_FLOOR = 0.003  # about half a step of the grid
-SPLIT_TAIL = 12  # degrees of freedom of these effects
-_T_GRID = np.sinh(np.linspace(-6, 0, 200))
+SPLIT_MISFIT = 0.05  # η
+SPLIT_FLOOR = 0.003  # δ₀: about half a step of the grid
+SPLIT_TAIL = 8  # degrees of freedom of these effects
+_T_GRID = np.sinh(np.linspace(-6, 0, 200))  # t's lower tail is read from a table, out to 200 scales
 _T_BELOW = np.log(stdtr(SPLIT_TAIL, _T_GRID))
 
 
@@ -70,21 +72,17 @@ def blur_matrix(sigma_b: float, end_width: float, height: float = 0.0, reach: fl
 
     `height` is the log ratio above the usual one. Splits within `reach` end widths of one half look alike.
     """
-    last = (
-        RUN - 1 - min(int(reach * end_width / SPLIT_STEP), RUN // 2)
-    )  # splits from here on cannot be told apart
-    d = SPLITS[np.minimum(np.arange(RUN), last), None]
-    slip = SPLIT_FLOOR**2 + (SPLIT_MISFIT * d * (1 - 2 * d)) ** 2 + (end_width * 2 * d) ** 2 / 2
-    spread = np.sqrt(
-        4 * sigma_b**4 * (WIDTH_MISFIT**2 + (WIDTH_SLOPE_MISFIT * height) ** 2) + 4 * d**2 * slip
-    )
-    z = ((SPLITS[:last] + SPLIT_STEP / 2) ** 2 - d**2) / spread
+    last = RUN - 1 - min(int(reach * end_width / SPLIT_STEP), RUN // 2)  # the first of those
+    d = SPLITS[: last + 1, None]
+    slip2 = SPLIT_FLOOR**2 + (SPLIT_MISFIT * d * (1 - 2 * d)) ** 2 + ((2 * d) ** 2 * end_width) ** 2 / 2
+    width_error = np.hypot(WIDTH_MISFIT, WIDTH_SLOPE_MISFIT * height)
+    spread = 2 * np.sqrt((width_error * sigma_b**2) ** 2 + d**2 * slip2)
+    z = ((SPLITS[:last] + SPLIT_STEP / 2) ** 2 - d**2) / spread  # at the edges between apparent splits
     tail = np.exp(np.interp(-np.abs(z), _T_GRID, _T_BELOW))
-    chances = np.diff(np.where(z < 0, tail, 1 - tail), prepend=0, append=1) + 1e-15
-    return np.asarray(
-        np.pad(chances, ((0, 0), (0, RUN - 1 - last)), mode="edge")
-        / np.where(np.arange(RUN) < last, 1, RUN - last)
-    )
+    chances = np.diff(np.where(z < 0, tail, 1 - tail), prepend=0, append=1) + np.finfo(float).eps
+    chances[:, last] /= RUN - last
+    told = np.minimum(np.arange(RUN), last)
+    return np.asarray(chances[told][:, told])
 
 # %% ../../nbs/gphmm/05_observation.ipynb #cb407c08
 @dataclass(frozen=True)
@@ -100,20 +98,25 @@ class Stretches:
 
 
 LONGEST_GAP = 1e6  # bases; a longer gap between probes, such as a centromere, counts as this
+USUAL_GAPS = 5  # on a sparse array, a gap must also be this many times the mean one
+TINY = 1e-9  # stands for a weight or a count of 0, where we must divide by it
 
 
 def distances(position: Array) -> Array:
     """Each probe's distance from the first along the genome, with long gaps cut short."""
     gaps = np.maximum(np.diff(position, prepend=0), 0)
-    return np.asarray(np.minimum(gaps, int(max(LONGEST_GAP, 5 * gaps.mean()))).cumsum())
+    return np.asarray(np.minimum(gaps, int(max(LONGEST_GAP, USUAL_GAPS * gaps.mean()))).cumsum())
 
 
 def mean_and_variance(weight: Array, total: Array, noise: Noise) -> tuple[Array, Array]:
     """Of stretches' log ratios, from their sums. A stretch with none has a huge variance."""
-    weight = np.maximum(weight, 1e-6)
+    weight = np.maximum(weight, TINY)
     return total / weight, noise.variance(weight)
 
 # %% ../../nbs/gphmm/05_observation.ipynb #18be55ae
+DECISIVE = 50.0  # nats: more evidence than this changes nothing, and might overflow
+
+
 @dataclass(frozen=True)
 class Observation:
     """An array, or a table of read counts, reduced to what the default model uses."""
@@ -147,7 +150,7 @@ class Observation:
             likelihood[classes == k, :RUN] = likelihood[classes == k, :RUN] @ self.alleles.blurs[k].T
         # A run looks like the widest split, but for what a matched normal says
         likelihood[:, RUN] = likelihood[:, RUN - 1] * np.exp(
-            np.clip(curves[:, RUN] - curves[:, RUN - 1], -50, 50)
+            np.clip(curves[:, RUN] - curves[:, RUN - 1], -DECISIVE, DECISIVE)
         )
         return np.asarray(likelihood / likelihood.max(axis=1, keepdims=True))
 
@@ -156,16 +159,17 @@ SHORT_RUN = 2e6  # bases; everyone has hundreds of homozygous runs that are shor
 CLEAR = 3.0  # nats by which a SNP must favour some band over the homozygous ones to count as seen
 RUN_PRICE = 4.0  # nats to enter or leave a run: about one begins in every 50 SNPs
 SEEN_IN_A_RUN = 0.01  # the share of SNPs that do so by error
+SEEN_OUTSIDE = (0.05, 0.9)  # the share elsewhere is counted in the sample, and kept well inside these
 
 
 def homozygous_runs(observation: Observation) -> tuple[Array, Array]:
     """Bounds of alternating stretches, and which of them show no heterozygous SNP."""
     table, rows = observation.alleles.table, observation.alleles.rows
-    kind = 1 + (table[:, :RUN].max(axis=1) - table[:, RUN] > CLEAR)
-    kind[0] = 0
+    kind = 1 + (table[:, :RUN].max(axis=1) - table[:, RUN] > CLEAR)  # 1 if unseen, 2 if seen
+    kind[0] = 0  # no SNP
     kinds = kind.astype(np.int16)[rows]
-    _, unseen, seen = np.bincount(kinds[:: len(kinds) // 100_000 + 1], minlength=3) + 1
-    chance = np.array([np.clip(seen / (seen + unseen), 5 * SEEN_IN_A_RUN, 0.9), SEEN_IN_A_RUN])
+    unseen, seen = (np.count_nonzero(thinned(kinds) == value) + 1 for value in (1, 2))
+    chance = np.array([np.clip(seen / (seen + unseen), *SEEN_OUTSIDE), SEEN_IN_A_RUN])
     path = cheapest_path(
         -np.log([np.ones(2), 1 - chance, chance]).astype(np.float32),
         kinds,

@@ -11,7 +11,7 @@ import numpy as np
 from ..core.basics import Array
 from ..core.genome import run_bounds
 from .log_ratios import LogRatios, Noise, cheapest_path
-from .observation import RUN, Observation, Stretches, mean_and_variance
+from .observation import RUN, TINY, Observation, Stretches, mean_and_variance
 
 # %% ../../nbs/gphmm/06_segments.ipynb #559cc563
 def merging_losses(weight: Array, total: Array, curves: Array, noise: Noise) -> Array:
@@ -34,7 +34,7 @@ def merged(
     while True:
         loss = merging_losses(weight, total, curves, ratios.noise)
         loss[np.isin(bounds[1:-1], chromosomes)] = np.inf
-        loss += 1e-9 * (np.arange(len(loss)) % 2)  # breaks ties, so that no stretch merges both ways
+        loss += TINY * (np.arange(len(loss)) % 2)  # breaks ties, so that no stretch merges both ways
         beside = np.pad(loss, 1, constant_values=np.inf)
         goes = (loss < MERGE_PRICE) & (loss < beside[:-2]) & (loss < beside[2:])
         if not goes.any():

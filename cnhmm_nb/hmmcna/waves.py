@@ -12,9 +12,10 @@ import numpy as np
 
 from ..core.basics import Array
 from ..core.genome import block_bounds
+from ..core.waves import QUARTILE
 from .breakpoints import Runs, piece_means
 from .model import LEAST_CHANGE
-from .noise import QUARTILE, Noise
+from .noise import Noise
 
 # %% ../../nbs/hmmcna/06_waves.ipynb #b7dc0e3b
 def residuals(profiles: Array, runs: Runs) -> Array:
