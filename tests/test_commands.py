@@ -13,7 +13,7 @@ import dendropy
 import pandas as pd
 import pytest
 from distributed import LocalCluster
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import cnhmm_nb as cn
 from cnhmm_nb.cli import app

@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 import psutil
 import pytest
+from click.testing import CliRunner
 from distributed import LocalCluster
-from typer.testing import CliRunner
 
 import cnhmm_nb as cn
 from cnhmm_nb.cli import app
@@ -170,7 +170,6 @@ def test_a_scheduler_with_no_worker_is_reported(monkeypatch, capsys):
 SCHEDULER = """
 import time
 from distributed import LocalCluster
-from typer.testing import CliRunner
 cluster = LocalCluster(1, 1, False, protocol="tcp", host="127.0.0.1", dashboard_address="127.0.0.1:0")
 print(cluster.scheduler_address, flush=True)
 time.sleep(300)
