@@ -6,10 +6,8 @@
 __all__ = ['app', 'call', 'cohort', 'tree', 'reproduce']
 
 # %% ../nbs/cli.ipynb #97bdd629
-import atexit
-import gc
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor
 from contextlib import contextmanager
 from pathlib import Path
@@ -74,29 +72,25 @@ _offline = option("--offline", is_flag=True, help="Never download.")
 
 # %% ../nbs/cli.ipynb #fe424e1f
 @contextmanager
-def _importing() -> Iterator[None]:
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
-        atexit.register(gc.freeze)
-
-
-@contextmanager
-def _running(count: int | None, scheduler: str | None, offline: bool = False) -> Iterator[Executor | None]:
+def _running(
+    module: str,  # that does the work
+    offline: bool,
+    count: int | None = 1,
+    scheduler: str | None = None,
+    files: Iterable[Path] = (),  # that the workers will share
+) -> Iterator[Executor | None]:
     """An executor; and bad input becomes a message and an exit status."""
     # Samples run side by side, and their matrices are small
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if offline:
         os.environ["CNHMM_OFFLINE"] = "1"
-    with _importing():
-        from cnhmm_nb.core.basics import InputError
-        from cnhmm_nb.workflow.jobs import workers
+    from cnhmm_nb.core.basics import InputError
+    from cnhmm_nb.workflow.jobs import load, start_early, workers
 
     try:
         with workers(count, scheduler) as executor:
+            start_early(executor, files, module)
+            load(module)
             yield executor
     except (InputError, OSError, BrokenExecutor) as error:
         lost = isinstance(error, BrokenExecutor)
@@ -159,10 +153,9 @@ def call(
     """
     if not options["files"] and options["samples"] is None:
         raise click.BadParameter("Give files, or a sheet with --samples.")
-    with _running(workers, scheduler, offline) as executor:
-        with _importing():
-            from cnhmm_nb.core.columns import parse_columns
-            from cnhmm_nb.workflow.cohort import call_files
+    with _running("cnhmm_nb.workflow.cohort", offline, workers, scheduler, options["files"]) as executor:
+        from cnhmm_nb.core.columns import parse_columns
+        from cnhmm_nb.workflow.cohort import call_files
 
         table = call_files(**options, output=output, columns=parse_columns(column), executor=executor)
     failed = table[table["error"] != ""]
@@ -186,10 +179,9 @@ def cohort(output: Path, column: tuple[str, ...], offline: bool, **options: Any)
 
     SEGMENTS are allele-specific segments (ASCAT, FACETS, CNVkit, MEDICC2), or results folders.
     """
-    with _running(1, None, offline):
-        with _importing():
-            from cnhmm_nb.core.columns import parse_columns
-            from cnhmm_nb.workflow.conclusions import summarise_files
+    with _running("cnhmm_nb.workflow.conclusions", offline):
+        from cnhmm_nb.core.columns import parse_columns
+        from cnhmm_nb.workflow.conclusions import summarise_files
 
         table = summarise_files(**options, output=output, columns=parse_columns(column))
     _show(table, ["sample", "ploidy", "doubled", "fraction_altered", "aneuploidy_score", "hrd_sum"])
@@ -241,10 +233,9 @@ def tree(
     The files hold log ratios (wide table, CNVkit, Agilent, CytoScan, GEO series); or one patient's SNP arrays,
     read counts or segments.
     """
-    with _running(workers, scheduler, offline) as executor:
-        with _importing():
-            from cnhmm_nb.core.columns import parse_columns
-            from cnhmm_nb.workflow.phylogeny import tree_files
+    with _running("cnhmm_nb.workflow.phylogeny", offline, workers, scheduler) as executor:
+        from cnhmm_nb.core.columns import parse_columns
+        from cnhmm_nb.workflow.phylogeny import tree_files
 
         result, notes = tree_files(**options, output=output, columns=parse_columns(column), executor=executor)
     click.echo("\n".join([*notes, str(result), f"See {output / 'report.html'}"]))
@@ -279,9 +270,8 @@ def reproduce(
     output: Path, workers: int | None, scheduler: str | None, offline: bool, **options: Any
 ) -> None:
     """Rerun every table and figure of the HMMCNA and GPHMM papers."""
-    with _running(workers, scheduler, offline) as executor:
-        with _importing():
-            from cnhmm_nb.paper.reproduction import reproduce
+    with _running("cnhmm_nb.paper.reproduction", offline, workers, scheduler) as executor:
+        from cnhmm_nb.paper.reproduction import reproduce
 
         not_run = reproduce(output, **options, executor=executor)
     for title, reason in not_run.items():

@@ -12,8 +12,8 @@ from pathlib import Path
 import dendropy
 import pandas as pd
 import pytest
-from distributed import LocalCluster
 from click.testing import CliRunner
+from distributed import LocalCluster
 
 import cnhmm_nb as cn
 from cnhmm_nb.cli import app

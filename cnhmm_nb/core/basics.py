@@ -8,19 +8,17 @@ __all__ = ['Array', 'Index', 'Function', 'InputError', 'kernel', 'provenance']
 # %% ../../nbs/core/00_basics.ipynb #23229a25
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
-import pandas as pd
 
 from .. import __version__
 
 # %% ../../nbs/core/00_basics.ipynb #43bc99ab
 Array = np.ndarray
-Index = (
-    int | np.int64
-)  # kernels start counters as np.int64, or numba compiles a callee again for each constant
+# Kernels start counters as np.int64, or numba compiles a callee again for each constant
+Index = int | np.int64
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -30,6 +28,8 @@ class InputError(ValueError):
 # %% ../../nbs/core/00_basics.ipynb #de96e4e8
 def kernel(function: Function) -> Function:
     """Compile a function over arrays to machine code that releases the interpreter lock."""
+    import numba  # here, so that a command can start its workers before its slow imports
+
     reorder = {"reassoc", "contract", "arcp", "nsz"}
     compiler = partial(numba.njit, nogil=True, fastmath=reorder, error_model="numpy", forceinline=True)
     try:
@@ -40,7 +40,5 @@ def kernel(function: Function) -> Function:
 # %% ../../nbs/core/00_basics.ipynb #8091afb5
 def provenance(**options: object) -> dict[str, object]:
     """The versions of this package and its numerical libraries, with the options of one run."""
-    return {"cnhmm_nb": __version__, **_LIBRARIES, **options}
-
-
-_LIBRARIES = {library.__name__: library.__version__ for library in (np, numba, pd)}
+    libraries = {name: import_module(name).__version__ for name in ("numpy", "numba", "pandas")}
+    return {"cnhmm_nb": __version__, **libraries, **options}

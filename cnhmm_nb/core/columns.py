@@ -31,9 +31,12 @@ USUAL_NAMES = {
 }
 
 
+_PUNCTUATION = re.compile(r"[^a-z0-9]")
+
+
 def plain(header: object) -> str:
     """A header reduced to its lower-case letters and digits."""
-    return re.sub(r"[^a-z0-9]", "", str(header).lower())
+    return _PUNCTUATION.sub("", str(header).lower())
 
 
 def find_roles(headers: Iterable[object], vocabulary: Mapping[str, str] = USUAL_NAMES) -> dict[str, int]:
@@ -113,20 +116,21 @@ def _parse(text: pa.Array, column: str, whole: bool) -> Array:
     return numbers
 
 # %% ../../nbs/core/02_columns.ipynb #6d62e36e
+_GAPS, _NULL = [pa.scalar(gap, pa.large_string()) for gap in ("", "NA")], pa.scalar(None, pa.large_string())
+
+
 def as_numbers(values: pd.Series | pa.Array, *, whole: bool = False, name: str = "") -> Array:
     """A column as floats, with NaN for what is missing or infinite. `whole` marks positions."""
     numbers: Array | None
-    if isinstance(values, pd.Series) and pd.api.types.is_numeric_dtype(values):
+    if isinstance(values, pd.Series) and pd.api.types.is_numeric_dtype(values.dtype):
         numbers = values.to_numpy(dtype=float, na_value=np.nan)
     else:
         text, name = (
-            (pa.array(values.astype("str")), str(values.name))
+            (pa.array(values.array if values.dtype == "str" else values.astype("str")), str(values.name))
             if isinstance(values, pd.Series)
             else (values, name)
         )
-        numbers = _cast(text) if _cast(text[:200]) is not None else None  # the usual case, with no gap
-        if numbers is None:
-            numbers = _cast(pc.if_else(pc.or_(pc.equal(text, ""), pc.equal(text, "NA")), None, text))
+        numbers = _cast(pc.if_else(pc.or_(*(pc.equal(text, gap) for gap in _GAPS)), _NULL, text))
         if numbers is None or (whole and (numbers > np.floor(numbers)).any()):
             numbers = _parse(text, name, whole)
     infinite = np.isinf(numbers)

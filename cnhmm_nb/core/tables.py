@@ -11,6 +11,7 @@ __all__ = ['MAX_PROBES', 'MAX_SAMPLES', 'MAX_VALUES', 'PLACE', 'sample_names', '
 import re
 from collections import Counter
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -82,12 +83,12 @@ _UNPLACED = {"XY": "pseudo-autosomal (XY)", "M": "mitochondrial", "MT": "mitocho
 
 def chromosome_codes(labels: pd.Series) -> tuple[Array, list[str]]:
     """A code for each row, and the plain chromosome name of each code."""
-    codes, found = pd.factorize(labels, use_na_sentinel=False)
+    codes, found = pd.factorize(labels.array, use_na_sentinel=False)
     names = [
         "0"
         if pd.isna(label) or str(label).strip().lower() in MISSING or str(label).startswith("#")
         else chromosome_name(label)
-        for label in found
+        for label in found.tolist()
     ]
     sizes: Counter[str] = Counter()
     for name, size in zip(names, np.bincount(codes), strict=True):
@@ -152,20 +153,26 @@ def _order(key: Array) -> Array:
     return np.asarray(np.sort(key << bits | np.arange(len(key))) & (1 << bits) - 1)
 
 # %% ../../nbs/core/03_tables.ipynb #96473d3b
+@lru_cache(8)
+def _chromosome_type(names: tuple[str, ...]) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(names)
+
+
 def in_genome_order(
     source: pd.DataFrame, roles: dict[str, int], values: dict[str, Array], unusable: dict[str, Array]
 ) -> pd.DataFrame:
     """The placed, usable rows of `source` with their `values`, sorted, and a count of the others."""
     if source.empty:
         raise InputError("The table has a header but no rows.")
-    codes, names = chromosome_codes(source.iloc[:, roles["chrom"]])
-    position = _positions(source.iloc[:, roles["pos"]])
+    places = {role: source.iloc[:, roles[role]] for role in PLACE if role in roles}
+    codes, names = chromosome_codes(places["chrom"])
+    position = _positions(places["pos"])
     reasons = {
         reason: np.array([name == label for name in names])[codes]
         for label, reason in {"0": "no chromosome", **_UNPLACED}.items()
         if label in names
     }
-    if {plain(source.iloc[-1, roles[role]]) for role in PLACE if role in roles} & _SUMMARIES:
+    if {plain(column.array[-1]) for column in places.values()} & _SUMMARIES:
         reasons["a closing row of totals"] = np.arange(len(source)) == len(source) - 1
     dropped: Counter[str] = Counter(source.attrs.get("dropped", {}))
     keep = np.ones(len(source), dtype=bool)
@@ -177,7 +184,8 @@ def in_genome_order(
     kept_names = genome_order(
         names if keep.all() else (names[code] for code in np.flatnonzero(np.bincount(codes[keep])))
     )
-    rank = pd.Index(kept_names).get_indexer(pd.Index(names))
+    ranks = {name: i for i, name in enumerate(kept_names)}
+    rank = np.array([ranks.get(name, -1) for name in names])
     bases = (position if keep.all() else np.where(keep, position, 0)).astype(np.int64)
     key = (rank * (bases.max() + 1)).take(codes)  # one number that orders rows by chromosome, then position
     key += bases
@@ -185,12 +193,12 @@ def in_genome_order(
     rows = slice(None) if keep.all() and (key[1:] >= key[:-1]).all() else _order(key)[len(key) - keep.sum() :]
     columns: dict[str, Any] = {
         "chrom": pd.Categorical.from_codes(
-            rank.astype(np.int32).take(codes[rows]), pd.Index(kept_names), validate=False
+            rank.astype(np.int32).take(codes[rows]), dtype=_chromosome_type(tuple(kept_names)), validate=False
         ),
         "pos": bases[rows],
     }
     if "probe" in roles:
-        columns["probe"] = source.iloc[:, roles["probe"]].astype("str").array[rows]
+        columns["probe"] = places["probe"].astype("str").array[rows]
     columns |= {name: column[rows] for name, column in values.items()}
     table, key = pd.DataFrame(columns, index=source.index[rows], copy=False), key[rows]
     table = _settle_ties(table, key, dropped)

@@ -10,6 +10,7 @@ import codecs
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
 from pathlib import Path
 
 import pyarrow as pa
@@ -63,7 +64,9 @@ NOT_TEXT = "This is not a text table. Export it as tab-separated text."
 def parsed_ahead(parse: Callable[[bytes], pa.Table], blocks: Iterable[bytes]) -> Iterator[pa.Table]:
     """Each block parsed, in order."""
     n_threads = min(pa.cpu_count(), 4)  # one thread reads the file, and cannot feed more
-    if n_threads == 1:
+    first = list(islice(blocks := iter(blocks), 2))
+    blocks = chain(first, blocks)
+    if n_threads == 1 or len(first) < 2:
         yield from map(parse, blocks)
         return
     ahead: deque[Future[pa.Table]] = deque()

@@ -33,11 +33,13 @@ def most_telling(segment: Array, heterozygous: Array) -> Array:
     """The rows to keep, in order of rank. Both arrays have an entry per probe; `segment` numbers its segment."""
     spread = np.arange(len(segment), dtype=np.uint32) * np.uint32(2**32 / 1.618033988749895)  # wraps around
     rank = spread.astype(np.float32) * np.sqrt(np.bincount(segment), dtype=np.float32)[segment]
-    rank[heterozygous] *= min(heterozygous.sum() / (1.5 * max((~heterozygous).sum(), 1)), 1)
-    rows = (
-        np.argpartition(rank, MOST_PROBES)[:MOST_PROBES] if len(rank) > MOST_PROBES else np.arange(len(rank))
-    )
-    return np.asarray(rows[np.argsort(rank[rows])])
+    n_het = np.count_nonzero(heterozygous)
+    shrink = min(n_het / (1.5 * max(len(rank) - n_het, 1)), 1)
+    rank = (rank * np.array([1, shrink]).take(heterozygous)).astype(np.float32)
+    # Positive floats sort as their bits do, so each rank can carry its row, which is quicker than an argsort
+    keys = rank.view(np.uint32).astype(np.int64) << 32 | np.arange(len(rank))
+    lowest = np.partition(keys, MOST_PROBES)[:MOST_PROBES] if len(keys) > MOST_PROBES else keys
+    return np.asarray(np.sort(lowest) & 0xFFFFFFFF)
 
 # %% ../../nbs/workflow/07_viewer.ipynb #cde13182
 PROBE = np.dtype([("chrom", "u1"), ("pos", "<u4"), ("lrr", "i1"), ("baf", "u1")])
@@ -47,26 +49,29 @@ _LETTERS = 28  # for three probes
 def pack_signal(probes: pd.DataFrame, segments: pd.DataFrame, chromosomes: list[str]) -> str:
     """The most telling probes on those chromosomes. A missing LRR is -128, and a missing BAF 255."""
 
-    def numbered(table: pd.DataFrame, column: str) -> tuple[Array, Array]:
-        codes, names = table["chrom"].array.factorize()
-        number = np.array([index.get(name, -1) for name in names.tolist()], dtype=np.int64)[codes]
-        return number, (number << 32) + table[column].to_numpy(np.int64)
+    def places(table: pd.DataFrame, column: str) -> Array:
+        """A chromosome's number above 32 bits of position; negative on other chromosomes."""
+        chrom = table["chrom"].array
+        codes, names = (
+            (chrom.codes, chrom.categories) if isinstance(chrom, pd.Categorical) else chrom.factorize()
+        )
+        numbers = np.array([index.get(name, -1) << 32 for name in names.tolist()], dtype=np.int64)
+        return np.asarray(numbers.take(codes) + table[column].to_numpy(np.int64))
 
     index = {name: i for i, name in enumerate(chromosomes)}
-    number, place = numbered(probes, "pos")
+    place = places(probes, "pos")
     lrr = probes["corrected_lrr" if "corrected_lrr" in probes else "lrr"].to_numpy(float)
     baf = probes["baf"].to_numpy(float) if "baf" in probes else np.full(len(lrr), np.nan)
     heterozygous = (
         probes["heterozygous"].to_numpy(bool) if "heterozygous" in probes else np.abs(baf - 0.5) < 0.4
     )
-    rows = most_telling(
-        np.searchsorted(np.sort(numbered(segments, "start")[1]), place, "right"), heterozygous
-    )
-    rows = rows[number[rows] >= 0]
-    packed = np.empty(len(rows), PROBE)
-    packed["chrom"], packed["pos"] = number[rows], place[rows] & 0xFFFFFFFF
-    packed["lrr"] = np.nan_to_num(np.rint(32 * lrr[rows]).clip(-127, 127), nan=-128)
-    packed["baf"] = np.nan_to_num(np.rint(250 * baf[rows].clip(0, 1)), nan=255)
+    rows = most_telling(np.searchsorted(np.sort(places(segments, "start")), place, "right"), heterozygous)
+    rows = rows if place.min(initial=0) >= 0 else rows[place[rows] >= 0]
+    packed, place = np.empty(len(rows), PROBE), place.take(rows)
+    packed["chrom"], packed["pos"] = place >> 32, place & 0xFFFFFFFF
+    # Of a number and NaN, fmax and fmin take the number
+    packed["lrr"] = np.fmax(np.rint(32 * lrr.take(rows)).clip(-127, 127), -128)
+    packed["baf"] = np.fmin(np.rint(250 * baf.take(rows).clip(0, 1)), 255)
     return b64encode(packed.tobytes()).decode()
 
 # %% ../../nbs/workflow/07_viewer.ipynb #90a0cf0a
