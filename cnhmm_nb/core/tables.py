@@ -155,7 +155,7 @@ def _order(key: Array) -> Array:
 # %% ../../nbs/core/03_tables.ipynb #96473d3b
 @lru_cache(8)
 def _chromosome_type(names: tuple[str, ...]) -> pd.CategoricalDtype:
-    return pd.CategoricalDtype(names)
+    return pd.CategoricalDtype(list(names))
 
 
 def in_genome_order(

@@ -28,8 +28,8 @@ from .annotations import Annotation, read_annotation
 from .cnvkit import CNVKIT, SEGMENTS
 from .full_table import FULL_TABLE
 from .geo import GEO, is_soft, platform_part, soft_tables
-from .long import LONG
-from .samples import Format, Sample
+from .long import LONG, sample_in_place
+from .samples import Format, Part, Sample
 from .scales import UNMEASURED, LogBase, checked_base, convert_to_log2, unstated_base
 from .sheets import NoHeader, Sheet, blaming, check_rows, open_sheet
 from .vcf import VCF
@@ -153,9 +153,13 @@ def snp_sources(paths: list[File], columns: Columns = None) -> Iterator[list[Fil
 
 
 def snp_samples(
-    source: list[File], annotations: list[Annotation], columns: Columns = None, log_base: LogBase = None
+    source: list[File],
+    annotations: list[Annotation],
+    columns: Columns = None,
+    log_base: LogBase = None,
+    part: Part | None = None,
 ) -> Iterator[Sample]:
-    """The samples of one source. Each loads as a tidy table."""
+    """The samples of one source, or the one in a `part` of it. Each loads as a tidy table."""
     base, known = (
         checked_base(log_base),
         _with_own_platform(Path(source[0]).expanduser(), annotations, columns),
@@ -181,7 +185,7 @@ def snp_samples(
                     "If it has them under other names, say which, as in --column AF=baf. For ASCAT matrices give the "
                     "LogR file and then the BAF file. For log ratios alone use read_ratios or `cnhmm tree`."
                 )
-            for sample in samples:
+            for sample in [sample_in_place(sheet, part)] if part else samples:
                 yield replace(sample, load=partial(checked, sample, kind))
 
 

@@ -18,6 +18,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from ..core.basics import InputError
+from ..io.samples import Part
 from ..io.write import checksum
 from .jobs import MUCH_TO_READ, run_jobs, start_early
 from cnhmm_nb.workflow.records import (
@@ -59,7 +60,7 @@ def checksums(paths: Iterable[Path], executor: Executor | None = None) -> dict[P
     stamps = {path: _stamp(path.absolute()) for path in paths}
     size = sum(stamp[1] for stamp in stamps.values() if stamp)
     start_early(executor, stamps, "cnhmm_nb.workflow.fitting")
-    shared = executor if size > 5 * MUCH_TO_READ and len(stamps) > 2 else None
+    shared = executor if size > MUCH_TO_READ and len(stamps) > 2 else None
     sums = run_jobs(_checksum_if_seen, stamps.values(), shared)
     return {path: found or checksum(path) for path, found in zip(stamps, sums, strict=True)}
 
@@ -75,6 +76,7 @@ class _Job:
     normal: pd.DataFrame | None  # if it is shared with other rows
     found: Found | None = None  # the sample, if the main process has read it
     stamps: Sequence[Stamp] = ()  # or else the files to read
+    part: Part | None = None  # and where to read, if they hold other samples too
 
 
 def _work(job: _Job) -> tuple[Slot, Record | None]:
@@ -84,20 +86,25 @@ def _work(job: _Job) -> tuple[Slot, Record | None]:
         if not _sees(job.stamps):
             return job.slot, None
         try:
-            found = next(samples_in(job.row.source, job.settings))
+            found = next(samples_in(job.row.source, job.settings, job.part))
         except InputError:
             return job.slot, None
-        if not found.alone:
+        if not (found.alone or job.part):
             return job.slot, None
     record = fitted(job.row, found, job.normal, job.settings)
     return job.slot, None if job.found is None and "error" in record else record
 
 
-def _absolute(row: Row, settings: Settings) -> tuple[Row, Settings]:
-    """A worker need not share our working folder."""
+def _reading_job(
+    slot: Slot, row: Row, settings: Settings, normal: pd.DataFrame | None, part: Part | None = None
+) -> _Job:
+    """A job that reads its own files. Its worker need not share our working folder."""
     paths = {name: path.absolute() for name, path in vars(settings).items() if isinstance(path, Path)}
-    files, normal = (tuple(path.absolute() for path in own) for own in (row.files, row.normal))
-    return replace(row, files=files, normal=normal), replace(settings, **paths)  # type: ignore[arg-type]
+    row = replace(
+        row, files=tuple(map(Path.absolute, row.files)), normal=tuple(map(Path.absolute, row.normal))
+    )
+    stamps = [_stamp(path) for path in (*row.files, *row.normal, *paths.values())]
+    return _Job(slot, row, replace(settings, **paths), normal, None, stamps, part)  # type: ignore[arg-type]
 
 # %% ../../nbs/workflow/09_fitting.ipynb #9e086459
 class _Normals:
@@ -133,6 +140,7 @@ class _Run:
     def __init__(self, rows: Sequence[Row], store: Store, normals: _Normals) -> None:
         self.rows, self.store, self.normals, self.settings = rows, store, normals, store.settings
         self.records: dict[Slot, Record] = {}
+        self.lent: dict[Slot, Found] = {}  # samples that workers were asked to read from a shared file
         self.views = 0
 
     def keep(self, slot: Slot, record: Record) -> None:
@@ -151,26 +159,45 @@ class _Run:
 
     def read_by_workers(self) -> Iterator[_Job]:
         for i, *others in self.waiting().values():
-            row, settings = _absolute(self.rows[i], self.settings)
+            row = self.rows[i]
             if not others and (row.counts or row.normal != row.files):
                 try:
-                    normal = (
-                        self.normals.of(self.rows[i]) if self.normals.uses[self.rows[i].normal] > 1 else None
-                    )
+                    normal = self.normals.of(row) if self.normals.uses[row.normal] > 1 else None
                 except InputError:
                     continue
-                stamps = [_stamp(path) for path in (*row.files, *row.normal, *settings.files)]
-                yield _Job((i, 0), row, settings, normal, stamps=stamps)
+                yield _reading_job((i, 0), row, self.settings, normal)
+
+    def jobs_of(self, slot: Slot, found: Found, lend: bool) -> Iterator[_Job]:
+        """A sample's job, unless it cannot be loaded. With `lend`, it is left to its worker to load if it can."""
+        row, (name, load, alone, part) = self.rows[slot[0]], found
+        try:
+            probes = None if lend and part and not alone else load().drop(columns="probe", errors="ignore")
+            normal = None if row.normal == row.files and alone else self.normals.of(row)
+        except InputError as error:
+            self.keep(slot, {**failure(row, error), "name": name, "alone": alone})
+            return
+        if probes is None:
+            self.lent[slot] = found
+            yield _reading_job(slot, row, self.settings, normal, part)
+        else:
+            yield _Job(
+                slot,
+                row,
+                self.settings,
+                normal,
+                Found(name, partial(pd.DataFrame.copy, probes, deep=False), alone),
+            )
 
 # %% ../../nbs/workflow/09_fitting.ipynb #88f9b8bc
-def _read_here(run: _Run, source: Row, numbers: list[int]) -> Iterator[_Job]:
+def _read_here(run: _Run, source: Row, numbers: list[int], lend: bool) -> Iterator[_Job]:
     """The jobs of the rows that name one source."""
     wanted: dict[str | None, list[int]] = {}
     for i in numbers:
         wanted.setdefault(run.rows[i].name_in_file or run.rows[i].sample, []).append(i)
     files, names, fault = source.files, list[str](), None
     try:
-        for name, load, alone in samples_in(source, run.settings):
+        for found in samples_in(source, run.settings):
+            name, alone = found.name, found.alone
             takers = [i for own in (list(wanted) if alone else [name]) if own for i in wanted.pop(own, [])]
             for i in takers + wanted.get(None, []):
                 row, slot = run.rows[i], (i, len(names))
@@ -178,16 +205,8 @@ def _read_here(run: _Run, source: Row, numbers: list[int]) -> Iterator[_Job]:
                     continue  # the others' normal
                 if record := run.store.get(row, None if alone else name):
                     run.keep(slot, record)
-                    continue
-                try:
-                    probes = partial(
-                        pd.DataFrame.copy, load().drop(columns="probe", errors="ignore"), deep=False
-                    )
-                    normal = None if row.normal == files and alone else run.normals.of(row)
-                except InputError as error:
-                    run.keep(slot, {**failure(row, error), "name": name, "alone": alone})
-                    continue
-                yield _Job(slot, row, run.settings, normal, Found(name, probes, alone))
+                else:
+                    yield from run.jobs_of(slot, found, lend)
             names.append(name)
     except InputError as error:
         fault = error
@@ -195,7 +214,7 @@ def _read_here(run: _Run, source: Row, numbers: list[int]) -> Iterator[_Job]:
         for i in unserved if own or fault else []:
             run.keep((i, len(names)), failure(run.rows[i], fault or absent(own, files, names)))
 
-
+# %% ../../nbs/workflow/09_fitting.ipynb #5ba76ad8
 def fit_rows(rows: Sequence[Row], store: Store, executor: Executor | None = None) -> list[tuple[Row, Record]]:
     """The record of every sample that the rows name, in their order."""
     with TemporaryDirectory(prefix="cnhmm-") as folder:
@@ -217,5 +236,9 @@ def fit_rows(rows: Sequence[Row], store: Store, executor: Executor | None = None
 
         if executor and len(run.waiting()) > 1:
             finish(run.read_by_workers())
-        finish(job for source, numbers in run.waiting().items() for job in _read_here(run, source, numbers))
+        finish(
+            job for waiting in run.waiting().items() for job in _read_here(run, *waiting, lend=bool(executor))
+        )
+        returned = [(slot, found) for slot, found in run.lent.items() if slot not in run.records]
+        finish(job for slot, found in returned for job in run.jobs_of(slot, found, lend=False))
     return [(rows[i], run.records[i, place]) for i, place in sorted(run.records)]

@@ -23,7 +23,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..core.basics import InputError
+from ..core.basics import InputError, kernel
 
 # %% ../../nbs/workflow/00_jobs.ipynb #ec1632da
 Job = TypeVar("Job")
@@ -139,6 +139,15 @@ def _local(count: int | None) -> AbstractContextManager[Executor | None]:
 MUCH_TO_READ = 200_000_000  # bytes: more than one array, and enough to repay starting the workers
 
 
+def _nothing() -> None:
+    pass
+
+
+def _get_ready(module: str) -> None:
+    load(module)
+    kernel(_nothing)()
+
+
 def start_early(executor: Executor | None, files: Iterable[Path], module: str) -> None:
     """Have local workers import a module now, if these files are large."""
     with suppress(OSError):  # reported when the file is read
@@ -147,7 +156,7 @@ def start_early(executor: Executor | None, files: Iterable[Path], module: str) -
             and not executor.pool
             and sum(path.stat().st_size for path in files) > MUCH_TO_READ
         ):
-            executor.map(load, [module] * capacity(executor))
+            executor.map(_get_ready, [module] * capacity(executor))
 
 # %% ../../nbs/workflow/00_jobs.ipynb #6e143d8c
 def _has_no_traceback(record: logging.LogRecord) -> bool:

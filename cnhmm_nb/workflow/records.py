@@ -26,6 +26,7 @@ from ..gphmm.fit import fit_gphmm
 from ..gphmm.result import GphmmFit
 from ..io.counts import iter_counts, read_counts
 from ..io.read import read_annotations, snp_samples, unique_name
+from ..io.samples import Part
 from ..io.write import write_whole
 from .sample_sheet import Row
 from .viewer import as_lists, sample_view
@@ -69,6 +70,7 @@ class Found(NamedTuple):
     name: str
     load: Callable[[], pd.DataFrame]
     alone: bool  # the file has no other
+    part: Part | None = None  # where it lies, if it can be loaded at any time and by any process
 
 
 def _held(load: Callable[[], pd.DataFrame]) -> Callable[[], pd.DataFrame]:
@@ -106,29 +108,28 @@ def _counts(source: Row, settings: Settings) -> Iterator[pd.DataFrame]:
         )
 
 
-def _samples(source: Row, settings: Settings) -> Iterator[tuple[str, Callable[[], pd.DataFrame]]]:
+def _samples(source: Row, settings: Settings, part: Part | None) -> Iterator[Found]:
     if source.counts:
-        return (
-            (table.attrs["sample"], partial(table.copy, deep=False)) for table in _counts(source, settings)
-        )
+        tables = _counts(source, settings)
+        return (Found(table.attrs["sample"], partial(table.copy, deep=False), False) for table in tables)
     if len(source.files) > 2:
         raise InputError(
             f"{source.files[2]} is a third file for one array. Give one, or a LogR and a BAF matrix."
         )
     annotations = read_annotations(settings.pfb, settings.gc, settings.positions, settings.columns)
-    samples = snp_samples(list(source.files), annotations, settings.columns, settings.log_base)
-    return ((sample.name, sample.load) for sample in samples)
+    samples = snp_samples(list(source.files), annotations, settings.columns, settings.log_base, part)
+    return (Found(sample.name, sample.load, False, sample.part) for sample in samples)
 
 # %% ../../nbs/workflow/08_records.ipynb #4358ec97
-def samples_in(source: Row, settings: Settings) -> Iterator[Found]:
-    """The samples of one file, or of several that are read together."""
-    samples, seen = _samples(source, settings), Counter[str]()
+def samples_in(source: Row, settings: Settings, part: Part | None = None) -> Iterator[Found]:
+    """The samples of one file, or of several that are read together; or the one in a `part` of a file."""
+    samples, seen = _samples(source, settings, part), Counter[str]()
     if (first := next(samples, None)) is None:
         raise InputError(f"{source.files[0]} holds no sample.")
-    load, later = _held(first[1]), next(samples, None)
-    yield Found(unique_name(first[0], seen), load, later is None)
+    load, later = first.load if first.part else _held(first.load), next(samples, None)
+    yield Found(unique_name(first.name, seen), load, later is None and part is None, first.part)
     while later is not None:
-        yield Found(unique_name(later[0], seen), later[1], False)
+        yield later._replace(name=unique_name(later.name, seen))
         later = next(samples, None)
 
 
@@ -150,7 +151,7 @@ def normals_of(
 ) -> Iterator[tuple[str | None, Callable[[], pd.DataFrame]]]:
     """The normal of each name that these rows want from their one source of normals."""
     wanted, names = {normal_name(row) for row in rows}, []
-    for name, load, alone in samples_in(Row(rows[0].normal), settings):
+    for name, load, alone, _ in samples_in(Row(rows[0].normal), settings):
         names.append(name)
         for own in wanted if alone else wanted & {name}:
             yield own, load

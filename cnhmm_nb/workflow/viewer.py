@@ -33,7 +33,7 @@ def most_telling(segment: Array, heterozygous: Array) -> Array:
     """The rows to keep, in order of rank. Both arrays have an entry per probe; `segment` numbers its segment."""
     spread = np.arange(len(segment), dtype=np.uint32) * np.uint32(2**32 / 1.618033988749895)  # wraps around
     rank = spread.astype(np.float32) * np.sqrt(np.bincount(segment), dtype=np.float32)[segment]
-    n_het = np.count_nonzero(heterozygous)
+    n_het = int(np.count_nonzero(heterozygous))
     shrink = min(n_het / (1.5 * max(len(rank) - n_het, 1)), 1)
     rank = (rank * np.array([1, shrink]).take(heterozygous)).astype(np.float32)
     # Positive floats sort as their bits do, so each rank can carry its row, which is quicker than an argsort
