@@ -39,7 +39,7 @@ FILES = {
     "a stray row at the end": (lambda rows: text(pd.concat([rows[1:], rows[:1]])).encode(), True),
     "names with spaces": (lambda rows: text(rows).replace(",A\n", ", A \n", 3000).encode(), True),
     "probe by probe": (lambda rows: text(rows.sort_index(kind="stable")).encode(), False),
-    "empty rows": (lambda rows: (text(rows) + ",,,,,\n").encode(), False),
+    "empty rows": (lambda rows: (text(rows) + ",,,,\n").encode(), False),
     "gzipped": (lambda rows: gzip.compress(text(rows).encode()), False),
     "a byte-order mark": (lambda rows: text(rows).encode("utf-8-sig"), False),
     "UTF-16": (lambda rows: text(rows).encode("utf-16"), False),
@@ -66,10 +66,10 @@ def test_samples_are_the_same_however_they_are_read(rows, tmp_path, content, in_
     ("spoil", "message"),
     [
         (lambda text: text + "1,2,3\n", "line 18005 has 3 fields"),
-        (lambda text: text + "1,5,oops,0.5,0.4,A\n", "line 18005: column 'lrr' holds 'oops'"),
-        (lambda text: text + "1,5,0.1,0.5,0.4,\n", "Some rows name no sample"),
+        (lambda text: text + "1,5,oops,0.5,A\n", "line 18005: column 'lrr' holds 'oops'"),
+        (lambda text: text + "1,5,0.1,0.5,\n", "Some rows name no sample"),
         (lambda text: text.replace("Samples,3", "Samples,4"), "declares 4 samples, but the file has 3"),
-        (lambda text: text.replace(",gc,", ",baf,"), "Two columns are headed 'baf'"),
+        (lambda text: text.replace("\n", ",0\n").replace("sample,0", "sample,baf"), "Two columns are headed 'baf'"),
     ],
 )
 def test_a_fault_is_reported_as_in_a_small_file(rows, tmp_path, spoil, message):
@@ -80,7 +80,7 @@ def test_a_fault_is_reported_as_in_a_small_file(rows, tmp_path, spoil, message):
 
 @pytest.mark.parametrize("seen", [True, False])
 def test_workers_that_share_a_file_change_nothing(rows, tmp_path, monkeypatch, seen):
-    (path := tmp_path / "report.txt").write_bytes((text(rows) + "1,5,oops,0.5,0.4,A\n").encode())
+    (path := tmp_path / "report.txt").write_bytes((text(rows) + "1,5,oops,0.5,A\n").encode())
     samples = cn.call_files([path], tmp_path / "alone")
     assert samples["error"].str.contains("oops").tolist() == [False, False, True]
     work, sent = fitting._work, []

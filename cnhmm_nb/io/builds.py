@@ -7,6 +7,7 @@ __all__ = ['GC_WINDOWS', 'is_build', 'build_name', 'chromosome_arms', 'check_pos
 
 # %% ../../nbs/io/22_builds.ipynb #ec2a562e
 import re
+from collections.abc import Mapping
 from functools import cache
 
 import numpy as np
@@ -63,16 +64,22 @@ def chromosome_arms(build: str) -> pd.DataFrame:
 _MOST_OVERHANG = 500_000  # bases: the middle of a last bin 1 Mb wide
 
 
-def _by_row(table: pd.DataFrame, per_chromosome: pd.Series) -> Array:
-    """Each row's value of a series indexed by chromosome name, or NaN."""
-    chrom = table["chrom"].astype("category").cat
-    values = per_chromosome.reindex([chromosome_name(name) for name in chrom.categories]).to_numpy(float)
-    return np.asarray(np.append(values, np.nan)[chrom.codes.to_numpy()])
+@cache
+def _lengths(build: str) -> dict[str, int]:
+    arms = _arms(build)
+    return dict(zip(arms["chrom"], arms["end"], strict=True))  # the q arm comes last
+
+
+def _by_row(table: pd.DataFrame, per_chromosome: Mapping[str, int], otherwise: float) -> Array:
+    """Each row's value among some that are keyed by chromosome name."""
+    chrom = pd.Categorical(table["chrom"].array)
+    values = [per_chromosome.get(chromosome_name(name), otherwise) for name in chrom.categories.tolist()]
+    return np.array([*values, otherwise]).take(chrom.codes)
 
 
 def check_positions(table: pd.DataFrame, build: str) -> None:
     """Refuse probes (`pos`) or intervals (`start`) that lie beyond the ends of a build's chromosomes."""
-    lengths = _by_row(table, _arms(build_name(build)).groupby("chrom")["end"].max())
+    lengths = _by_row(table, _lengths(build_name(build)), np.nan)
     position = table["pos" if "pos" in table else "start"].to_numpy()
     if (position > lengths + _MOST_OVERHANG).any():
         row = int(np.nanargmax(position - lengths))
@@ -90,7 +97,7 @@ GC_WINDOWS = (
 
 
 @cache
-def _gc_track(build: str) -> tuple[Array, pd.Series, pd.Series]:
+def _gc_track(build: str) -> tuple[Array, dict[str, int], dict[str, int]]:
     """GC as windows by widths, and each chromosome's first and last row in that array."""
     track = load_dataset(f"gc_{build}")
     by_chrom = track.groupby("chrom")["gc"]
@@ -100,8 +107,9 @@ def _gc_track(build: str) -> tuple[Array, pd.Series, pd.Series]:
     ]
     gc = np.vstack([np.column_stack([track["gc"], *means]), np.full(len(GC_WINDOWS), np.nan)])
     gc[np.isnan(gc[:, 0])] = np.nan
-    rows = track.index.to_series().groupby(track["chrom"].astype(str))
-    return gc, rows.min(), rows.max()  # the last row is for other contigs
+    rows = {str(name): np.asarray(own) for name, own in by_chrom.indices.items()}
+    first, last = ({name: int(own[end]) for name, own in rows.items()} for end in (0, -1))
+    return gc, first, last  # the array's own last row is for other contigs
 
 
 def gc_content(
@@ -114,5 +122,5 @@ def gc_content(
         return None
     gc, first, last = _gc_track(build_name(build))
     window = np.maximum(table["pos"].to_numpy() - 1, 0) // GC_WINDOWS[0]
-    rows = np.minimum(_by_row(table, first) + window, _by_row(table, last))
-    return np.asarray(gc.take(np.nan_to_num(rows, nan=-1).astype(np.intp), axis=0))
+    rows = np.minimum(_by_row(table, first, -1) + window, _by_row(table, last, -1))
+    return np.asarray(gc.take(np.nan_to_num(rows, nan=-1).astype(np.intp, copy=False), axis=0))

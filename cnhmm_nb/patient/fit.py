@@ -198,6 +198,6 @@ def _segment_table(shared: Shared, profiles: Profiles, order: list[str]) -> pd.D
             "loh": (a > 0) != (b > 0),
         }
         lrr[shared.rows[i, first] < 0] = np.nan
-        tables.append(rows.assign(**calls, cn_a=a, cn_b=b, certain=profiles.known[i, first], lrr=lrr))
-        tables[-1].insert(0, "sample", profiles.samples[i])
+        calls |= {"cn_a": a, "cn_b": b, "certain": profiles.known[i, first], "lrr": lrr}
+        tables.append(pd.DataFrame({"sample": profiles.samples[i], **rows, **calls}))
     return pd.concat(tables, ignore_index=True)

@@ -20,9 +20,14 @@ from ..phylo.profiles import cheapest_path
 _WORST = 60.0  # nats: no model of the noise can be trusted further into its tails
 
 
+def _as_one(pairs: Array) -> Array:
+    """Each pair as one complex number, so that pairs can be subtracted and compared in one step."""
+    return np.asarray(pairs[..., 0] + 1j * pairs[..., 1])
+
+
 def _index_of(genotypes: Array, wanted: Array) -> Array:
     """The row of `genotypes` that each wanted pair is, or -1."""
-    equal = (wanted[..., None, :] == genotypes).all(axis=-1)
+    equal = _as_one(wanted)[..., None] == _as_one(genotypes)
     return np.where(equal.any(axis=-1), equal.argmax(axis=-1), -1)
 
 
@@ -31,9 +36,8 @@ def genotype_costs(
 ) -> tuple[Array, Array]:
     """Minus the log likelihood, segments by `genotypes`; and each segment's chance of being an inherited variant."""
     decoded = reading.decoded["autosomes"]
-    states = decoded.states + clonal(
-        genotypes[_index_of(decoded.genotypes, genotypes) < 0]
-    )  # relatives' amplicons
+    amplicons = genotypes[_index_of(decoded.genotypes, genotypes) < 0]  # that only relatives have
+    states = decoded.states + clonal(amplicons)
     usual, fraction = (
         np.append(1, np.full(len(FRACTIONS), SUBCLONAL_ODDS / len(FRACTIONS))),
         states.fraction_class,
@@ -42,7 +46,7 @@ def genotype_costs(
     weights = states.chance * shares[fraction] * np.where(fraction > 0, len(FRACTIONS), 1)
     likelihood = emissions(evidence, np.arange(len(evidence.jump)), states, reading.solution.scale) * weights
     likelihood /= likelihood.sum(axis=1, keepdims=True)
-    summed = likelihood @ (states.clone[:, None] == genotypes).all(axis=2)
+    summed = likelihood @ (_as_one(states.clone)[:, None] == _as_one(genotypes))
     inherited = likelihood @ (states.germline != 1).any(axis=1)
     return by_segment(-np.log(summed + np.exp(-_WORST)), rows), by_segment(inherited, rows)
 
@@ -53,15 +57,15 @@ _UNSHARED, _AT_AN_END = 1.0, 3.0
 
 def _step_chances(genotypes: Array, relative: Array) -> Array:
     """The table above for one relative (segments by 2), as chances: boundaries by genotypes by genotypes."""
-    steps, which = np.unique(np.nan_to_num(np.diff(relative, axis=0)), axis=0, return_inverse=True)
-    own = genotypes - genotypes[:, None]
-    crossed = genotypes[:, ::-1] - genotypes[:, None]  # a step may turn the minor allele into the major
-    theirs = steps[:, None, None]
-    same = np.any(
-        [(step == way).all(axis=3) for step in (own, crossed) for way in (theirs, theirs[..., ::-1])], axis=0
-    )
-    near = ((own.sum(axis=2) == theirs.sum(axis=3)) & (theirs.sum(axis=3) != 0)) | ~own.any(axis=2)
-    chances = np.exp(-np.select([same, near], [_COVERED, _UNLIKE], _NEW_STEP)).astype(np.float32)[which]
+    steps, which = np.unique(_as_one(np.nan_to_num(np.diff(relative, axis=0))), return_inverse=True)
+    theirs, before = steps[:, None, None], _as_one(genotypes)[:, None]
+    own = _as_one(genotypes) - before
+    crossed = _as_one(genotypes[:, ::-1]) - before  # a step may turn the minor allele into the major
+    swapped, total = theirs.imag + 1j * theirs.real, theirs.real + theirs.imag
+    same = (own == theirs) | (own == swapped) | (crossed == theirs) | (crossed == swapped)
+    near = ((own.real + own.imag == total) & (total != 0)) | (own == 0)
+    covered, unlike, new = np.exp([-_COVERED, -_UNLIKE, -_NEW_STEP]).astype(np.float32)
+    chances = np.where(same, covered, np.where(near, unlike, new))[which]
     calls = _index_of(genotypes, relative)
     both = np.flatnonzero((calls[:-1] >= 0) & (calls[1:] >= 0))
     chances[both, calls[both], calls[both + 1]] = 1

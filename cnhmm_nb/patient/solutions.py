@@ -48,12 +48,14 @@ _ONE_COPY = np.array([[1, 0], [-1, 0], [0, 1], [0, -1]])
 def fits(evidence: Evidence, rows: Array, genotypes: Array, scales: Array) -> Array:
     """f, scales by stretches, if the stretches `rows` have these genotypes. A scale is a purity, response and baseline."""
     segments, (purity, response, baseline) = evidence.segments, scales.T[..., None]
-    dna = purity * genotypes.sum(axis=-1) + 2 * (1 - purity)
-    split = purity * np.abs(genotypes[..., 0] - genotypes[..., 1]) / np.maximum(2 * dna, 1e-9)
+    minor, major = genotypes[..., 0], genotypes[..., 1]
+    dna = purity * (minor + major) + 2 * (1 - purity)
+    split = purity * np.abs(major - minor) / np.maximum(2 * dna, 1e-9)
     variance = segments.variance[rows] + misfit_variance(segments.lrr[rows], evidence.usual)
     z2 = (segments.lrr[rows] - baseline - response * doublings(dna)) ** 2 / variance
     alleles = evidence.alleles[rows, np.rint(split / SPLIT_STEP).astype(int)] + evidence.run[rows]
-    return np.asarray((1 + z2 / 4) ** -2.5 * np.minimum(alleles, 1))  # Student's t, as in GPHMM
+    tail = 1 + z2 / 4  # to the power of -2.5, this is Student's t, as in GPHMM
+    return np.asarray(np.minimum(alleles, 1) / (tail * tail * np.sqrt(tail)))
 
 # %% ../../nbs/patient/01_solutions.ipynb #70e1510a
 def kinship(evidence: Evidence, rows: Array, genotypes: Array, relation: Relation, scales: Array) -> Array:
@@ -76,19 +78,22 @@ _CELLS = 10  # of the posterior's grid that a solution spans, roughly
 _PURITIES = np.geomspace(0.06, 1, 60)
 
 
+def _medians(values: Array, weights: Array) -> Array:
+    """The weighted median of each row. `np.quantile` would take the rows one at a time."""
+    order, each = np.argsort(values, axis=1), np.arange(len(values))
+    middle = (2 * weights[order].cumsum(axis=1) >= weights.sum()).argmax(axis=1)
+    return np.asarray(values[each, order[each, middle]])
+
+
 def borrowed_solution(sample: Sample, evidence: Evidence, rows: Array, genotypes: Array) -> Solution:
     """The solution under which these genotypes fit the stretches `rows` best."""
     tried = RESPONSES[sample.observation.response_prior > 0]
     purity, response = (grid.ravel() for grid in np.meshgrid(_PURITIES, tried))
     total, bases = genotypes.sum(axis=1), evidence.segments.bases[rows]
     residuals = evidence.segments.lrr[rows] - response[:, None] * doublings(np.outer(purity, total - 2) + 2)
-    baseline = np.quantile(residuals, 0.5, axis=1, weights=bases, method="inverted_cdf")
-    scales = np.column_stack([purity, response, baseline])
-    scale = Scale(
-        *scales[(np.log(fits(evidence, rows, genotypes, scales) + USUAL.whole) @ bases).argmax()]
-        .round(3)
-        .tolist()
-    )
+    scales = np.column_stack([purity, response, _medians(residuals, bases)])
+    best = (np.log(fits(evidence, rows, genotypes, scales) + USUAL.whole) @ bases).argmax()
+    scale = Scale(*scales[best].round(3).tolist())
     posterior, ploidy = sample.posterior, float(np.average(total, weights=bases))
     cell = (
         np.abs(axis - value).argmin()
@@ -153,6 +158,13 @@ def joint_solutions(
     own = [sample.posterior.solutions[0] for sample in samples]
     if len(samples) == 1:
         return own, np.ones(1)
+    decoded: dict[tuple[int, Scale, bool], Array] = {}
+
+    def called(i: int, solution: Solution) -> Array:
+        if (key := (i, solution.scale, solution.flat)) not in decoded:
+            decoded[key] = _called(model, *parts[i][1:], solution)
+        return decoded[key]
+
     # The tumour's share of the DNA, on which a solution and its doubled twin agree
     clarity = [
         one.scale.purity * one.ploidy / (one.scale.purity * (one.ploidy - 2) + 2) * (not one.flat)
@@ -163,7 +175,7 @@ def joint_solutions(
     masses = own_masses(tried)
     for k in np.argsort(-masses, kind="stable")[:_MOST_FOR_ANCHOR]:
         if masses[k] > masses.max() - _HOPELESS:
-            genotypes = _called(model, *parts[anchor][1:], tried[k])
+            genotypes = called(anchor, tried[k])
             outcomes.append(
                 [
                     (masses[k], tried[k], 1.0) if i == anchor else best_given(*part, genotypes)
@@ -173,18 +185,9 @@ def joint_solutions(
     outcome = max(outcomes, key=lambda outcome: sum(part[0] for part in outcome))
     solutions, ratios = [part[1] for part in outcome], np.array([part[2] for part in outcome], dtype=float)
     ratios /= np.quantile(ratios, 0.5, method="lower")
-    called = (
-        np.array([_called(model, *part[1:], one) for part, one in zip(parts, solutions, strict=True)])
-        / ratios[:, None, None]
-    )
     for i, part in enumerate(parts):
-        others = np.delete(called, i, axis=0)
+        others = np.array([called(j, one) / ratios[j] for j, one in enumerate(solutions) if j != i])
         if np.isfinite(others).any():
-            _, solution, ratio = best_given(
-                *part,
-                np.rint(pd.DataFrame(others.reshape(len(others), -1)).median().to_numpy().reshape(-1, 2)),
-            )
-            if (solution.scale, ratio) != (solutions[i].scale, ratios[i]):
-                called[i] = _called(model, *part[1:], solution) / ratio
-            solutions[i], ratios[i] = solution, ratio
+            usual = pd.DataFrame(others.reshape(len(others), -1)).median().to_numpy().reshape(-1, 2)
+            _, solutions[i], ratios[i] = best_given(*part, np.rint(usual))
     return solutions, ratios
