@@ -107,6 +107,16 @@ def _show(table: "pd.DataFrame", columns: list[str]) -> None:
     click.echo(table[filled].to_string(index=False, float_format="{:.2f}".format, na_rep="-", max_rows=20))
 
 # %% ../nbs/cli.ipynb #98d315f3
+def _tell_fits(table: "pd.DataFrame", output: Path) -> int:
+    """Print how each sample fared, and return the exit status."""
+    failed = table[table["error"] != ""]
+    for name, error in zip(failed["sample"], failed["error"], strict=True):
+        click.echo(f"Error in sample {name}: {error}", err=True)
+    _show(table.drop(failed.index), ["sample", "purity", "ploidy", "given", "flags", "outlier", "dropped"])
+    click.echo(f"Fitted {len(table) - len(failed)} of {len(table)} samples. See {output / 'report.html'}")
+    return int(len(failed) > 0)
+
+# %% ../nbs/cli.ipynb #3db0a213
 @app.command()
 @click.argument("files", type=_PATH, nargs=-1, metavar="[FILE]...")
 @_output
@@ -158,12 +168,7 @@ def call(
         from cnhmm_nb.workflow.cohort import call_files
 
         table = call_files(**options, output=output, columns=parse_columns(column), executor=executor)
-    failed = table[table["error"] != ""]
-    for name, error in zip(failed["sample"], failed["error"], strict=True):
-        click.echo(f"Error in sample {name}: {error}", err=True)
-    _show(table.drop(failed.index), ["sample", "purity", "ploidy", "given", "flags", "outlier", "dropped"])
-    click.echo(f"Fitted {len(table) - len(failed)} of {len(table)} samples. See {output / 'report.html'}")
-    raise click.exceptions.Exit(int(len(failed) > 0))
+    raise click.exceptions.Exit(_tell_fits(table, output))
 
 # %% ../nbs/cli.ipynb #8a70c2c2
 @app.command()

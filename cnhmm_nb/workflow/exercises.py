@@ -87,6 +87,10 @@ EXERCISES = {
             0.154: "The logarithm is to base 2.",
         },
     ),
+}
+
+# %% ../../nbs/workflow/05_exercises.ipynb #41c0d08e
+EXERCISES |= {
     "2.1": Exercise(
         0.5**2 / (2 * 0.3**2),
         0.01,
@@ -116,6 +120,10 @@ EXERCISES = {
             exp(5) / 2: "Nearly: that counts the stays. Count the segment's first probe too.",
         },
     ),
+}
+
+# %% ../../nbs/workflow/05_exercises.ipynb #7dd341e1
+EXERCISES |= {
     "3.1": Exercise(
         sqrt(pi) / 2 * (0.2 + 0.1 + 1.1 + 0.2) / 4,
         0.005,
@@ -131,10 +139,7 @@ EXERCISES = {
         0.01,
         "Write out two neighbouring windows and subtract. How many terms are left?",
         {
-            1
-            / sqrt(
-                5
-            ): "That is the true spread of the smoothed values. But are neighbours still independent?",
+            5**-0.5: "That is the true spread of the smoothed values. But are neighbours still independent?",
             sqrt(2) / 5: "That is the spread of a difference. Equation 1 takes out a factor of √2.",
         },
     ),
@@ -150,7 +155,7 @@ EXERCISES = {
     ),
 }
 
-# %% ../../nbs/workflow/05_exercises.ipynb #41c0d08e
+# %% ../../nbs/workflow/05_exercises.ipynb #614b4a28
 EXERCISES |= {
     "4.1": Exercise(
         2 * (0.2 + 0.5 * 0.1) / 1.5,
@@ -182,6 +187,10 @@ EXERCISES |= {
             0.6 / 1.4: "That is the earlier array.",
         },
     ),
+}
+
+# %% ../../nbs/workflow/05_exercises.ipynb #fb5b7fc2
+EXERCISES |= {
     "5.1": Exercise(
         5,
         0,
@@ -203,6 +212,10 @@ EXERCISES |= {
             (5 / 6) ** 5: "That is the chance of exactly once. Twice or more will do as well.",
         },
     ),
+}
+
+# %% ../../nbs/workflow/05_exercises.ipynb #ca7dd00a
+EXERCISES |= {
     "6.1": Exercise(
         log2(0.25 * 4 + 0.75),
         0.01,

@@ -6,7 +6,7 @@
 __all__ = ['tree_files']
 
 # %% ../../nbs/workflow/04_phylogeny.ipynb #99c9e86f
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from io import BytesIO
@@ -84,6 +84,16 @@ def _from_ratios(
     }
     return _Calls(joint, tables, notes, signals)
 
+# %% ../../nbs/workflow/04_phylogeny.ipynb #ece8c6db
+def _counts(
+    files: Sequence[File], normal: Sequence[File], columns: Columns
+) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Each tumour's name and read counts."""
+    if len(normal) > 1:
+        raise InputError("Read counts take one --normal: its file, or its sample's name.")
+    tables = iter_counts(files, normal=next(iter(normal), None), columns=columns)
+    return ((table.attrs["sample"], table) for table in tables)
+
 
 def _depth_ratios(counts: Iterable[tuple[str, pd.DataFrame]]) -> pd.DataFrame:
     """The depth ratios of some samples' read counts, side by side."""
@@ -142,7 +152,7 @@ def _figure_files(tree: Tree, genome: str | None) -> dict[str, bytes]:
             files[f"tree.{kind}"] = saved.getvalue()
     return files
 
-
+# %% ../../nbs/workflow/04_phylogeny.ipynb #16c4c0e1
 def _tree_tables(
     tree: Tree, samples: pd.Series, genes: pd.DataFrame | None, genome: str | None
 ) -> dict[str, pd.DataFrame]:
@@ -189,17 +199,14 @@ def _kind_of(files: Sequence[File], columns: Columns, given: Mapping[str, object
 
 # %% ../../nbs/workflow/04_phylogeny.ipynb #1fee752e
 def tree_files(
-    files: Sequence[
-        File
-    ],  # log ratios on one probe set; or one patient's SNP arrays, read counts or segments
+    files: Sequence[File],  # log ratios on one probe set; or one patient's arrays, read counts or segments
     output: File,  # the folder for the results
     *,
     model: str = "robust",  # or "paper", for log ratios
     components: int | None = None,  # first unmix the log ratios into this many cell types
     ratios_only: bool = False,  # ignore alleles, and use only the log ratios of arrays or bins
     bootstrap: int = 100,  # the number of resamplings from which to measure support
-    genome: str
-    | None = None,  # the build, such as "hg19": removes GC waves, and names events and their genes
+    genome: str | None = None,  # the build, such as "hg19": removes GC waves, and names events and genes
     genes: File | None = None,  # a build or BED file, to name the genes in short markers; by default `genome`
     platform: File | None = None,  # a GEO platform table or SNP map, for files without positions
     columns: Columns = None,  # roles for unusual headers, such as {"Median.bp": "pos"}
@@ -214,51 +221,31 @@ def tree_files(
     """Find markers and their tree, and write them with a report. Returns the tree, and notes on what was left out."""
     hmmcna_model(model)
     genome, genes = genome and build_name(genome), genes or genome
-    given: dict[str, object] = {
-        "--model paper": model == "paper",
-        "--unmix": components,
-        "--ratios": ratios_only,
-        "--normal": normal,
-    }
-    given |= {"--platform": platform, "--log-base": log_base, "--pfb": pfb, "--gc": gc, "--sex": sex}
+    given: dict[str, object] = {"--model paper": model == "paper", "--unmix": components}
+    given |= {"--ratios": ratios_only, "--normal": normal, "--platform": platform, "--log-base": log_base}
+    given |= {"--pfb": pfb, "--gc": gc, "--sex": sex}
     kind = _kind_of(files, columns, given)
     normal_files = [path for path in normal if kind != "read counts" or Path(path).exists()]
     inputs = [*files, platform, *normal_files, pfb, gc]
-    options: dict[str, object] = {
-        "model": model,
-        "unmix": components,
-        "ratios_only": ratios_only,
-        "bootstrap": bootstrap,
-        "sex": sex,
-    }
+    options: dict[str, object] = {"model": model, "unmix": components, "ratios_only": ratios_only}
+    options |= {"bootstrap": bootstrap, "sex": sex}
     options |= {"normal": [Path(path).name for path in normal], "columns": columns, "log_base": log_base}
     run = run_record("tree", inputs, **options, genome=genome, genes=genes)
     folder = ResultFolder(output, run, _OUTPUTS.split(), inputs=[*inputs, genes], force=force)
     gene_table = None if genes is None else load_genes(genes)
+    reading: dict[str, Any] = {"columns": columns, "log_base": log_base}
     if kind == "segments":
         calls = _from_segments(read_segments(*files, columns=columns))
-    elif kind == "read counts":
-        if len(normal) > 1:
-            raise InputError("Read counts take one --normal: its file, or its sample's name.")
-        counts = iter_counts(files, normal=next(iter(normal), None), columns=columns)
-        named = ((table.attrs["sample"], table) for table in counts)
-        if ratios_only:
-            calls = _from_ratios(_depth_ratios(named), model, components, sex, genome)
-        else:
-            calls = _from_alleles(named, None, sex, genome, executor)
+    elif kind == "log ratios":
+        calls = _from_ratios(read_ratios(files, platform=platform, **reading), model, components, sex, genome)
     elif kind == "SNP arrays":
-        reading: dict[str, Any] = {
-            "pfb": pfb,
-            "gc": gc,
-            "positions": platform,
-            "columns": columns,
-            "log_base": log_base,
-        }
+        reading |= {"pfb": pfb, "gc": gc, "positions": platform}
         matched = read_snp(normal, **reading) if normal else None
         calls = _from_alleles(iter_snp(files, **reading), matched, sex, genome, executor)
+    elif ratios_only:
+        calls = _from_ratios(_depth_ratios(_counts(files, normal, columns)), model, components, sex, genome)
     else:
-        ratios = read_ratios(files, platform=platform, columns=columns, log_base=log_base)
-        calls = _from_ratios(ratios, model, components, sex, genome)
+        calls = _from_alleles(_counts(files, normal, columns), None, sex, genome, executor)
     tree = build_tree(calls.source, bootstrap=bootstrap)
     folder.write(_results(tree, calls, run, gene_table, genome), provenance(notes=calls.notes))
     return tree, calls.notes
