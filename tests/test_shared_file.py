@@ -69,7 +69,10 @@ def test_samples_are_the_same_however_they_are_read(rows, tmp_path, content, in_
         (lambda text: text + "1,5,oops,0.5,A\n", "line 18005: column 'lrr' holds 'oops'"),
         (lambda text: text + "1,5,0.1,0.5,\n", "Some rows name no sample"),
         (lambda text: text.replace("Samples,3", "Samples,4"), "declares 4 samples, but the file has 3"),
-        (lambda text: text.replace("\n", ",0\n").replace("sample,0", "sample,baf"), "Two columns are headed 'baf'"),
+        (
+            lambda text: text.replace("\n", ",0\n").replace("sample,0", "sample,baf"),
+            "Two columns are headed 'baf'",
+        ),
     ],
 )
 def test_a_fault_is_reported_as_in_a_small_file(rows, tmp_path, spoil, message):

@@ -19,7 +19,7 @@ from cnhmm_nb.io.datasets import fetch
 from cnhmm_nb.simulate.arrays import REALISTIC
 from cnhmm_nb.simulate.phylogenies import random_clades, random_tree_ratios
 from tests import peers
-from tests.benchmarks.timing import command, one_core, seconds
+from tests.benchmarks.timing import cell_seconds, command, one_core, seconds
 
 
 def against_ascat(folder):
@@ -48,6 +48,14 @@ def against_ascat(folder):
         "cnhmm call on that file, with its report",
         "ASCAT's script",
         seconds(lambda: command("call", path, "-o", mkdtemp(dir=folder))),
+        theirs["process_seconds"],
+        "",
+    )
+    cell = f"import cnhmm_nb as cn\ncn.plot(cn.fit_gphmm(cn.read_snp({str(path)!r})))"
+    yield (
+        "That file in a new notebook, with its figure",
+        "ASCAT's script",
+        cell_seconds(cell)[0],
         theirs["process_seconds"],
         "",
     )

@@ -8,7 +8,11 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+from jupyter_client.manager import run_kernel
+
 COMMAND = Path(sys.executable).with_name("cnhmm")
+# pip compiles a package's modules as it installs them; a checkout must be allowed to keep them compiled too
+AS_INSTALLED = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 
 
 def seconds(work, runs=5, warm_up=True):
@@ -21,8 +25,21 @@ def seconds(work, runs=5, warm_up=True):
     return statistics.median(times[warm_up:])
 
 
-def command(*arguments, **options):
-    subprocess.run([COMMAND, *map(str, arguments)], check=True, capture_output=True, **options)
+def command(*arguments, env=AS_INSTALLED):
+    subprocess.run([COMMAND, *map(str, arguments)], check=True, capture_output=True, env=env)
+
+
+def cell_seconds(cell, runs=3):
+    """The wall time of a cell in a new Jupyter kernel, until its figure arrives: at first, and the median of later runs."""
+    with run_kernel(kernel_name="python3", env=AS_INSTALLED) as kernel:
+
+        def run():
+            outputs = []
+            reply = kernel.execute_interactive(cell, output_hook=outputs.append)
+            assert reply["content"]["status"] == "ok", reply["content"]
+            assert any("image/png" in output["content"].get("data", {}) for output in outputs)
+
+        return seconds(run, 1, False), seconds(run, runs, False)
 
 
 @contextmanager
