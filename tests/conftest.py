@@ -3,6 +3,7 @@ import shutil
 import tempfile
 
 os.environ.update(CNHMM_QUICK="1", CNHMM_OFFLINE="1", OPENBLAS_NUM_THREADS="1")
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of 200 processes compiles the package anew
 
 import pytest
 from hypothesis import settings

@@ -12,15 +12,6 @@ from tempfile import TemporaryDirectory
 
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = sorted(path for path in (ROOT / "nbs").rglob("*.ipynb") if ".ipynb_checkpoints" not in path.parts)
-_LIBRARIES = [
-    "execnb.shell",
-    "nbdev.clean",
-    "numba",
-    "pandas",
-    "scipy.special",
-    "matplotlib.figure",
-    "matplotlib.pyplot",
-]
 
 
 def printed_text(notebook):
@@ -76,7 +67,7 @@ def execute(path, save=False):
 def execute_apart(path, save=False):
     """Run one notebook in a new process, forked from one that has the slow libraries loaded."""
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(_LIBRARIES)
+    context.set_forkserver_preload(["tests.preload"])
     with ProcessPoolExecutor(1, context) as process:
         return process.submit(execute, path, save).result()
 
