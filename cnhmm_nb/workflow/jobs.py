@@ -88,6 +88,7 @@ def load(module: str) -> None:
         import_module(module)
     finally:
         gc.freeze()
+        gc.set_threshold(10_000)  # new objects between searches; numba has many imports still to make
         gc.enable()
         atexit.register(gc.freeze)
 
