@@ -9,6 +9,7 @@ __all__ = ['USUAL_NAMES', 'Columns', 'MISSING', 'plain', 'find_roles', 'same_hea
 # %% ../../nbs/core/02_columns.ipynb #80cdca05
 import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -39,14 +40,18 @@ def plain(header: object) -> str:
     return _PUNCTUATION.sub("", str(header).lower())
 
 
-def find_roles(headers: Iterable[object], vocabulary: Mapping[str, str] = USUAL_NAMES) -> dict[str, int]:
-    """The position of the column that plays each role, for the roles that are present."""
+@lru_cache(64)  # every format asks, and a cohort's files all have one header
+def _roles(headers: tuple[str, ...], vocabulary: tuple[tuple[str, str], ...]) -> dict[str, int]:
     names = [plain(header) for header in headers]
     found = {
-        role: [names.index(name) for name in usual.split() if name in names]
-        for role, usual in vocabulary.items()
+        role: [names.index(name) for name in usual.split() if name in names] for role, usual in vocabulary
     }
     return {role: places[0] for role, places in found.items() if places}
+
+
+def find_roles(headers: Iterable[object], vocabulary: Mapping[str, str] = USUAL_NAMES) -> dict[str, int]:
+    """The position of the column that plays each role, for the roles that are present."""
+    return dict(_roles(tuple(map(str, headers)), tuple(vocabulary.items())))
 
 # %% ../../nbs/core/02_columns.ipynb #3ee65e46
 Columns = Mapping[str, str] | None  # from a header in the file to its role, a new name, or "ignore"

@@ -107,6 +107,11 @@ def _reading_job(
     return _Job(slot, row, replace(settings, **paths), normal, None, stamps, part)  # type: ignore[arg-type]
 
 # %% ../../nbs/workflow/09_fitting.ipynb #9e086459
+def _unnamed(probes: pd.DataFrame) -> pd.DataFrame:
+    """A table without its probes' names, which are bulky and which no record holds."""
+    return probes.drop(columns="probe") if "probe" in probes else probes
+
+
 class _Normals:
     def __init__(self, rows: Sequence[Row], settings: Settings, folder: Path) -> None:
         self.rows, self.settings, self.folder = rows, settings, folder
@@ -130,7 +135,7 @@ class _Normals:
 
     def _save(self, load: Callable[[], pd.DataFrame]) -> Path | InputError:
         try:
-            load().drop(columns="probe", errors="ignore").to_pickle(path := self.folder / str(len(self.held)))
+            _unnamed(load()).to_pickle(path := self.folder / str(len(self.held)))
         except InputError as error:
             return error
         return path
@@ -171,7 +176,7 @@ class _Run:
         """A sample's job, unless it cannot be loaded. With `lend`, it is left to its worker to load if it can."""
         row, (name, load, alone, part) = self.rows[slot[0]], found
         try:
-            probes = None if lend and part and not alone else load().drop(columns="probe", errors="ignore")
+            probes = None if lend and part and not alone else _unnamed(load())
             normal = None if row.normal == row.files and alone else self.normals.of(row)
         except InputError as error:
             self.keep(slot, {**failure(row, error), "name": name, "alone": alone})
