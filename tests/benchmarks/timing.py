@@ -7,8 +7,9 @@ import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from jupyter_client.manager import run_kernel
+from jupyter_client import KernelManager
 
 COMMAND = Path(sys.executable).with_name("cnhmm")
 # pip compiles a package's modules as it installs them; a checkout must be allowed to keep them compiled too
@@ -29,17 +30,35 @@ def command(*arguments, env=AS_INSTALLED):
     subprocess.run([COMMAND, *map(str, arguments)], check=True, capture_output=True, env=env)
 
 
-def cell_seconds(cell, runs=3):
-    """The wall time of a cell in a new Jupyter kernel, until its figure arrives: at first, and the median of later runs."""
-    with run_kernel(kernel_name="python3", env=AS_INSTALLED) as kernel:
+@contextmanager
+def notebook():
+    """A new Jupyter kernel, as a function that runs a cell and waits for its figure."""
 
-        def run():
-            outputs = []
-            reply = kernel.execute_interactive(cell, output_hook=outputs.append)
-            assert reply["content"]["status"] == "ok", reply["content"]
-            assert any("image/png" in output["content"].get("data", {}) for output in outputs)
+    def run(cell):
+        outputs = []
+        reply = client.execute_interactive(cell, output_hook=outputs.append)
+        assert reply["content"]["status"] == "ok", reply["content"]
+        assert any("image/png" in output["content"].get("data", {}) for output in outputs)
 
-        return seconds(run, 1, False), seconds(run, runs, False)
+    with TemporaryDirectory() as folder:
+        kernel = KernelManager(transport="ipc", ip=str(Path(folder, "kernel")))
+        kernel.start_kernel(env=AS_INSTALLED)
+        client = kernel.client()
+        try:
+            client.start_channels()
+            client.wait_for_ready(60)
+            yield run
+        finally:
+            client.stop_channels()
+            kernel.shutdown_kernel(now=True)
+
+
+def cell_seconds(cell):
+    """The wall time of a cell that draws a figure: as the first of a notebook, and when it is run again."""
+    with notebook() as run:
+        run(cell)  # leaves numba's compiled code on disk
+    with notebook() as run:
+        return seconds(lambda: run(cell), 1, False), seconds(lambda: run(cell), 3, False)
 
 
 @contextmanager
