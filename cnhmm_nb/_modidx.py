@@ -1817,6 +1817,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                         'cnhmm_nb.workflow.jobs._nothing': ('workflow/jobs.html#_nothing', 'cnhmm_nb/workflow/jobs.py'),
                                         'cnhmm_nb.workflow.jobs._start_worker': ( 'workflow/jobs.html#_start_worker',
                                                                                   'cnhmm_nb/workflow/jobs.py'),
+                                        'cnhmm_nb.workflow.jobs._stop': ('workflow/jobs.html#_stop', 'cnhmm_nb/workflow/jobs.py'),
                                         'cnhmm_nb.workflow.jobs.capacity': ('workflow/jobs.html#capacity', 'cnhmm_nb/workflow/jobs.py'),
                                         'cnhmm_nb.workflow.jobs.load': ('workflow/jobs.html#load', 'cnhmm_nb/workflow/jobs.py'),
                                         'cnhmm_nb.workflow.jobs.local_workers': ( 'workflow/jobs.html#local_workers',

@@ -156,6 +156,25 @@ def test_a_stopped_run_leaves_no_process_and_no_temporary_file(tmp_path, how, st
     assert list(scratch.iterdir()) == []
 
 
+STUCK = """
+import signal, threading
+from cnhmm_nb.workflow import jobs
+jobs.GRACE = 1
+with jobs.workers(1):
+    try:
+        signal.raise_signal(signal.SIGTERM)
+    finally:
+        signal.raise_signal(signal.SIGTERM)
+        print("still tidying", flush=True)
+        threading.Event().wait()
+"""
+
+
+def test_a_stopped_run_outlasts_a_second_signal_but_cannot_hang():
+    run = subprocess.run([sys.executable, "-c", STUCK], capture_output=True, text=True, timeout=120)
+    assert (run.returncode, run.stdout) == (143, "still tidying\n")
+
+
 def test_a_scheduler_with_no_worker_is_reported(monkeypatch, capsys):
     monkeypatch.setenv("CNHMM_WAIT", "0.3")
     with (
