@@ -85,7 +85,9 @@ def load(module: str) -> None:
     """Import a module, in a process that is our own."""
     gc.disable()
     try:
-        import_module(module)
+        # Deep inside other imports, these would have Python grow and free its stack thousands of times
+        for name in ("numba", "pandas", "scipy.special", module):
+            import_module(name)
     finally:
         gc.freeze()
         gc.set_threshold(10_000)  # new objects between searches; numba has many imports still to make
