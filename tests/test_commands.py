@@ -12,8 +12,8 @@ from pathlib import Path
 import dendropy
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 from distributed import LocalCluster
-from typer.testing import CliRunner
 
 import cnhmm_nb as cn
 from cnhmm_nb.cli import app

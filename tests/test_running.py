@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 import psutil
 import pytest
+from click.testing import CliRunner
 from distributed import LocalCluster
-from typer.testing import CliRunner
 
 import cnhmm_nb as cn
 from cnhmm_nb.cli import app
@@ -156,6 +156,25 @@ def test_a_stopped_run_leaves_no_process_and_no_temporary_file(tmp_path, how, st
     assert list(scratch.iterdir()) == []
 
 
+STUCK = """
+import signal, threading
+from cnhmm_nb.workflow import jobs
+jobs.GRACE = 1
+with jobs.workers(1):
+    try:
+        signal.raise_signal(signal.SIGTERM)
+    finally:
+        signal.raise_signal(signal.SIGTERM)
+        print("still tidying", flush=True)
+        threading.Event().wait()
+"""
+
+
+def test_a_stopped_run_outlasts_a_second_signal_but_cannot_hang():
+    run = subprocess.run([sys.executable, "-c", STUCK], capture_output=True, text=True, timeout=120)
+    assert (run.returncode, run.stdout) == (143, "still tidying\n")
+
+
 def test_a_scheduler_with_no_worker_is_reported(monkeypatch, capsys):
     monkeypatch.setenv("CNHMM_WAIT", "0.3")
     with (
@@ -170,7 +189,6 @@ def test_a_scheduler_with_no_worker_is_reported(monkeypatch, capsys):
 SCHEDULER = """
 import time
 from distributed import LocalCluster
-from typer.testing import CliRunner
 cluster = LocalCluster(1, 1, False, protocol="tcp", host="127.0.0.1", dashboard_address="127.0.0.1:0")
 print(cluster.scheduler_address, flush=True)
 time.sleep(300)
