@@ -296,6 +296,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                       'cnhmm_nb.gphmm.bands.measure_bands': ('gphmm/bands.html#measure_bands', 'cnhmm_nb/gphmm/bands.py'),
                                       'cnhmm_nb.gphmm.bands.misfit': ('gphmm/bands.html#misfit', 'cnhmm_nb/gphmm/bands.py'),
                                       'cnhmm_nb.gphmm.bands.narrowed': ('gphmm/bands.html#narrowed', 'cnhmm_nb/gphmm/bands.py'),
+                                      'cnhmm_nb.gphmm.bands.one_hill': ('gphmm/bands.html#one_hill', 'cnhmm_nb/gphmm/bands.py'),
                                       'cnhmm_nb.gphmm.bands.snp_likelihoods': ( 'gphmm/bands.html#snp_likelihoods',
                                                                                 'cnhmm_nb/gphmm/bands.py'),
                                       'cnhmm_nb.gphmm.bands.split_posteriors': ( 'gphmm/bands.html#split_posteriors',

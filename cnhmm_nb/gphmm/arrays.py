@@ -141,7 +141,7 @@ def array_alleles(bands: Bands, blocks: Blocks, cells: Array, edges: Array, has_
 # %% ../../nbs/gphmm/09_arrays.ipynb #461b1b2c
 ARRAY_RESPONSES = np.array([0.04, 0.1, 0.2, 0.25, 0.2, 0.08, 0.03, 0.1])
 WIDEST_BAND = 0.18  # bands this wide run into each other
-MOST_MISFIT = 0.05  # real arrays of one person reach 0.02
+MOST_MISFIT = 0.04  # real arrays of one person reach 0.02
 
 
 def observe_array(probes: pd.DataFrame) -> Observation:

@@ -8,7 +8,7 @@ __all__ = ['TRIED', 'BALANCED_SHARE', 'RUN_SHARE', 'TRIED_PRIOR', 'APART', 'SLIV
            'USUAL_HET_SHARE', 'SURELY_HOMOZYGOUS', 'ONLY_HETS', 'OUTER', 'FEW', 'NO_ENDS', 'TAILS', 'NEARLY_BALANCED',
            'FAINT', 'FEWEST_BALANCED', 'COARSE_FACTORS', 'FLAT_TOPS', 'FINE_FACTORS', 'EM_STEPS', 'WIDE_BINS', 'Blocks',
            'snp_likelihoods', 'block_curves', 'split_posteriors', 'trend', 'fit_middle', 'is_clear', 'em_step',
-           'first_bands', 'absorbed', 'narrowed', 'measure_bands', 'misfit']
+           'first_bands', 'absorbed', 'narrowed', 'measure_bands', 'one_hill', 'misfit']
 
 # %% ../../nbs/gphmm/08_bands.ipynb #3e093082
 from dataclasses import dataclass, replace
@@ -222,8 +222,17 @@ def measure_bands(blocks: Blocks) -> Bands:
 WIDE_BINS = np.eye(11)[np.rint(20 * FROM_END).astype(int)]  # bins by bins of 0.05
 
 
+def one_hill(homozygous: Array) -> Array:
+    """Homozygous bands (classes by bins), cut down so that they never rise again beyond their peak."""
+    wide = homozygous @ WIDE_BINS
+    before_peak = np.arange(wide.shape[1]) < wide.argmax(axis=1)[:, None]
+    ceiling = np.minimum.accumulate(np.where(before_peak, 1, wide), axis=1)
+    return np.asarray(homozygous * (np.minimum(ceiling / wide, 1) @ WIDE_BINS.T))
+
+
 def misfit(bands: Bands, blocks: Blocks) -> float:
     """The share of SNPs that lie where the bands have none, in the median block."""
+    bands = replace(bands, homozygous=one_hill(bands.homozygous))
     likelihoods = snp_likelihoods(bands, blocks.chances(bands), bands.heterozygous(TRIED))[0]
     at_best = likelihoods[blocks.classes, :, block_curves(blocks, likelihoods).argmax(axis=1)]
     expected = (at_best * blocks.counts.sum(axis=2, keepdims=True)).sum(axis=1) @ WIDE_BINS

@@ -189,9 +189,9 @@ def chain_states(
     """The usual states, the amplicons that these segments point to, and with two parents the inherited variants."""
     copies = scale.copies(evidence.segments.lrr[rows], sum(germline))
     splits = SPLITS[evidence.alleles[rows].argmax(axis=1)]
-    states = tumour_states(max_copies, germline) + amplified_states(
-        copies, splits, scale.purity, max_copies, germline
-    )
+    highest = copies[evidence.segments.bases[rows] >= LONG_SEGMENT].max(initial=sum(germline))
+    usual = tumour_states(max_copies, germline, min(np.ceil(highest) + 1, max_copies))
+    states = usual + amplified_states(copies, splits, scale.purity, max_copies, germline)
     return states + inherited_states() if germline[0] else states
 
 # %% ../../nbs/gphmm/17_decoding.ipynb #ebe018a7

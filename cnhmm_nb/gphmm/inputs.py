@@ -14,13 +14,13 @@ import numpy as np
 import pandas as pd
 
 from ..core.basics import Array, InputError
-from ..core.genome import SEX_CHROMOSOMES, chromosome_bounds, same_places
+from ..core.genome import SEX_CHROMOSOMES, chromosome_bounds, chromosomes_of, same_places
 
 # %% ../../nbs/gphmm/20_inputs.ipynb #6635b479
 def on_chromosomes(probes: pd.DataFrame, *names: str) -> Array:
     """Which rows of a tidy table lie on these chromosomes."""
-    bounds, chrom = chromosome_bounds(probes), probes["chrom"].cat
-    return np.repeat(chrom.categories.isin(names)[chrom.codes.to_numpy()[bounds[:-1]]], np.diff(bounds))
+    bounds, chrom = chromosome_bounds(probes), chromosomes_of(probes)
+    return np.repeat(chrom.categories.isin(names)[chrom.codes[bounds[:-1]]], np.diff(bounds))
 
 
 def with_normal_array(probes: pd.DataFrame, normal: pd.DataFrame) -> pd.DataFrame:

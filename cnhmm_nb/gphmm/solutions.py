@@ -115,16 +115,16 @@ def level_variances(levels: Levels) -> Array:
     return np.asarray(levels.variance + (REGIONAL_SDS**2 - REGIONAL_SDS[0] ** 2)[:, None])
 
 
-def level_fits(search: Search, scale: Scale) -> tuple[Array, float, float]:
+def level_fits(search: Search, scale: Scale) -> tuple[Array, float, Array]:
     """At one scale: what the urns need, τ by levels by genotypes by (1 + fractions); the log of the plain
-    likelihood; and the share of the genome that fits no state."""
+    likelihood; and for each τ, the share of the genome that fits no state."""
     levels, states = search.levels, search.states
     fits = state_likelihoods(levels.lrr, level_variances(levels), levels.likelihood, states, scale)
     neither = UNEXPLAINED * unexplained_densities(levels)
-    plain = fits[0] @ plain_chances(states, search.karyotypes) + neither
+    plain = fits @ plain_chances(states, search.karyotypes) + neither
     members, chances = _cells(states)
     pooled = np.einsum("tlegf,egf->tlgf", fits.take(members, axis=-1), chances)
-    return pooled, float(np.log(plain).sum()), float((neither / plain > SURELY) @ levels.share)
+    return pooled, float(np.log(plain[0]).sum()), (neither / plain > SURELY) @ levels.share
 
 # %% ../../nbs/gphmm/16_solutions.ipynb #20e317b8
 NEARLY_BEST = 1 / 20  # of the best likelihood
@@ -145,7 +145,9 @@ def reweighted(search: Search, scales: list[Scale], log_masses: Array) -> list[S
     widths = (1 / level_variances(levels)).sum(axis=1) ** -0.5
     by_regional = drawn.log_likelihood.reshape(len(scales), -1) + np.log(REGIONAL_PRIOR * widths / widths[0])
     best, log_masses = by_regional.argmax(axis=1), log_masses + logsumexp(by_regional, axis=1) - plain
-    chances = drawn.chances.reshape(fits.shape)[np.arange(len(scales)), best]
+    chances, unexplained = (
+        x[np.arange(len(scales)), best] for x in (drawn.chances.reshape(fits.shape), unexplained)
+    )
     hills = zip(scales, log_masses, REGIONAL_SDS[best], unexplained, chances, strict=True)
     return [read_hill(levels, genotypes, *hill) for hill in hills]
 
@@ -181,7 +183,7 @@ def read_hill(
 
 # %% ../../nbs/gphmm/16_solutions.ipynb #58ec25f9
 MOST_HILLS = 16  # that are weighed; the rest are ripples
-LEAST_HILL = 1e-10  # of the greatest mass: the urns cannot make up more than this
+LEAST_HILL = 1e-20  # of the greatest mass: the urns cannot make up more than this
 
 
 def weigh_hills(search: Search, purities: Array) -> tuple[list[Solution], Array]:

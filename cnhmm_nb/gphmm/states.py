@@ -100,11 +100,11 @@ def subclonal(genotypes: Array, germline: tuple[int, int] = (1, 1)) -> States:
 
 
 @cache
-def tumour_states(max_copies: int, germline: tuple[int, int] = (1, 1)) -> States:
-    """Every genotype of up to `max_copies`, and then their subclonal states."""
+def tumour_states(max_copies: int, germline: tuple[int, int] = (1, 1), mixed: float = np.inf) -> States:
+    """Every genotype of up to `max_copies`, and then the subclonal states of those with up to `mixed` copies."""
     genotypes = allele_states(max_copies)
     genotypes = genotypes if germline[0] else genotypes[genotypes[:, 0] == 0]
-    return clonal(genotypes, germline) + subclonal(genotypes, germline)
+    return clonal(genotypes, germline) + subclonal(genotypes[genotypes.sum(axis=1) <= mixed], germline)
 
 # %% ../../nbs/gphmm/11_states.ipynb #7a9ed50f
 MOST_OF_A_PARENT = 3  # copies that the tumour may have of the chromosome that carries a variant

@@ -33,11 +33,10 @@ def kind_of_level(events: float, clonal: Array, fractions: Array) -> Array:
 
     `clonal` (scales by genotypes by 1) and `fractions` (scales by 1 by fractions) count the earlier levels.
     """
-    as_clonal, odds = (
-        1 - np.minimum(clonal, 1) * (1 - ECHO),
-        SUBCLONAL_ODDS * np.exp(-events / SUBCLONE_EVENTS),
-    )
-    at_fraction = (fractions + 1 / len(FRACTIONS)) / (fractions.sum(axis=2, keepdims=True) + 1)
+    n_clonal, n_subclonal = clonal.sum(axis=1, keepdims=True), fractions.sum(axis=2, keepdims=True)
+    odds = (1 + n_subclonal) / (1 / SUBCLONAL_ODDS + n_clonal) * np.exp(-events / SUBCLONE_EVENTS)
+    as_clonal = 1 - np.minimum(clonal, 1) * (1 - ECHO)
+    at_fraction = (fractions + 1 / len(FRACTIONS)) / (n_subclonal + 1)
     is_clonal = as_clonal / (as_clonal + odds)
     return np.concatenate([is_clonal, (1 - is_clonal) * at_fraction], axis=2)
 

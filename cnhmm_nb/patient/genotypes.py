@@ -12,12 +12,13 @@ from ..core.basics import Array
 from ..core.genome import first_rows, run_bounds
 from ..gphmm.decoding import Evidence, emissions
 from ..gphmm.robust import Reading
-from ..gphmm.states import FRACTIONS, SUBCLONAL_ODDS, clonal
+from ..gphmm.states import FRACTION_ODDS, clonal
 from .shared import by_segment
 from ..phylo.profiles import cheapest_path
 
 # %% ../../nbs/patient/02_genotypes.ipynb #3d5376fe
 _WORST = 60.0  # nats: no model of the noise can be trusted further into its tails
+_PRIOR_SHARE = 0.1  # the prior over subclonal fractions counts as this share of the sample's own segments
 
 
 def _as_one(pairs: Array) -> Array:
@@ -38,12 +39,8 @@ def genotype_costs(
     decoded = reading.decoded["autosomes"]
     amplicons = genotypes[_index_of(decoded.genotypes, genotypes) < 0]  # that only relatives have
     states = decoded.states + clonal(amplicons)
-    usual, fraction = (
-        np.append(1, np.full(len(FRACTIONS), SUBCLONAL_ODDS / len(FRACTIONS))),
-        states.fraction_class,
-    )
-    shares = np.bincount(decoded.states.fraction_class, decoded.chances.mean(axis=0), len(usual)) + usual / 10
-    weights = states.chance * shares[fraction] * np.where(fraction > 0, len(FRACTIONS), 1)
+    seen = np.bincount(decoded.states.fraction_class, decoded.chances.mean(axis=0), len(FRACTION_ODDS))
+    weights = states.chance * (seen + _PRIOR_SHARE * FRACTION_ODDS)[states.fraction_class]
     likelihood = emissions(evidence, np.arange(len(evidence.jump)), states, reading.solution.scale) * weights
     likelihood /= likelihood.sum(axis=1, keepdims=True)
     summed = likelihood @ (_as_one(states.clone)[:, None] == _as_one(genotypes))

@@ -144,9 +144,15 @@ def _called(model: RobustGphmm, evidence: Evidence, rows: Array, solution: Solut
     genotypes = np.full((len(rows), 2), np.nan)
     if not solution.flat:
         decoded = decode(
-            evidence, rows[rows >= 0], solution.scale, model.karyotypes, model.max_copies, (1, 1)
+            evidence,
+            rows[rows >= 0],
+            solution.scale,
+            model.karyotypes,
+            model.max_copies,
+            (1, 1),
+            solution.fractions,
         )
-        genotypes[rows >= 0] = decoded.genotypes[decoded.by_genotype().argmax(axis=1)]
+        genotypes[rows >= 0] = decoded.genotypes[decoded.by_genotype.argmax(axis=1)]
     return genotypes
 
 # %% ../../nbs/patient/01_solutions.ipynb #05e2abbb
