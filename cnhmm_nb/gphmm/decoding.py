@@ -19,8 +19,8 @@ from ..core.chains import smooth_jumps
 from .levels import LONG_SEGMENT
 from cnhmm_nb.gphmm.observation import (
     CLEAR,
-    RUN,
     DECISIVE,
+    RUN,
     SHORT_RUN,
     SPLITS,
     Observation,
@@ -34,8 +34,8 @@ from cnhmm_nb.gphmm.states import (
     LRR_FLOOR,
     Scale,
     States,
-    distinct_pairs,
     clonal,
+    distinct_pairs,
     doublings,
     inherited_states,
     misfit_variance,

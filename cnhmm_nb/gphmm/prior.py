@@ -71,7 +71,7 @@ def first_kinds(shares: Array, n_kinds: int) -> Array:
     """Each genome's cluster, by Ward's method: keep joining the two clusters that are most alike."""
     from scipy.cluster.hierarchy import cut_tree, ward  # its import is slow
 
-    return np.asarray(cut_tree(ward(np.sqrt(shares)), n_kinds)[:, 0])
+    return np.asarray(cut_tree(ward(np.sqrt(shares)), [n_kinds])[:, 0])
 
 # %% ../../nbs/gphmm/12_prior.ipynb #dc7ff8b3
 FITTED_DRAWS = 30  # from each genome of the training set: about one for each long chromosome arm

@@ -113,7 +113,7 @@ MOST_OF_A_PARENT = 3  # copies that the tumour may have of the chromosome that c
 @cache
 def inherited_states() -> States:
     """Inherited deletions and duplications, on a parental copy that the tumour may itself have lost or gained."""
-    hosts = np.array(list(np.ndindex(MOST_OF_A_PARENT + 1, MOST_OF_A_PARENT + 1))[1:])
+    hosts: Array = np.array(list(np.ndindex(MOST_OF_A_PARENT + 1, MOST_OF_A_PARENT + 1))[1:])
     variants = np.array([(0, 1), (1, 2), (0, 0), (2, 2)])
     germline, host = np.repeat(variants, len(hosts), axis=0), np.tile(hosts, (len(variants), 1))
     order = np.argsort(germline * host, axis=1)
