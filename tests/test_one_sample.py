@@ -254,6 +254,42 @@ def test_a_listed_solution_comes_back_by_its_number_or_its_ploidy(seed, karyotyp
             )
 
 
+def test_real_blood_has_no_purity_and_no_subclone_on_its_wavy_x(real):
+    fit = cn.fit_gphmm(real("germline"))
+    assert fit.flags[0] == FLAT and "close call" not in fit.flags and fit.probes["subclonal"].mean() < 0.001
+
+
+def test_noisy_affymetrix_arrays_are_no_poor_fits(seed):
+    platform = replace(AFFYMETRIX, sigma_b=0.075, sigma_homozygous=0.065, background=0.39)
+    array = Patient(seed, n_probes=60_000).rearrange().array(0.75, platform)
+    fit = cn.fit_gphmm(array.probes)
+    assert abs(fit.purity - 0.75) < 0.07 and abs(fit.ploidy - array.ploidy) < 0.2
+
+
+def test_a_few_clear_losses_are_not_taken_for_artefacts(seed):
+    patient = Patient(seed)
+    for chrom in range(1, 7):
+        patient.copies[0, patient.at(chrom, 20, 45)] = 0
+    solutions = cn.fit_gphmm(patient.array(0.7, AFFYMETRIX).probes).solutions
+    assert solutions["purity"].notna().all() and abs(solutions["purity"][0] - 0.7) < 0.1
+
+
+def test_wide_homozygous_bands_at_one_copy_are_no_normal_cells(seed):
+    patient = Patient(seed).rearrange()
+    probes, alone = patient.array(1.0).probes, patient.copies.sum(axis=0) == 1
+    inward = patient.rng.exponential(0.028, len(probes))
+    widened = np.where(probes["baf"] < 0.5, inward, 1 - inward)
+    assert cn.fit_gphmm(probes.assign(baf=probes["baf"].mask(alone, widened))).purity > 0.97
+
+
+def test_a_short_gain_to_a_genotype_found_nowhere_else_is_called(seed):
+    patient = Patient(seed, n_probes=200_000).rearrange()
+    patient.copies[:, patient.at(4)] = [[1], [3]]
+    gains = np.any([patient.at(4, start, start + 1.4) for start in (20, 80, 140)], axis=0)
+    patient.copies[0, gains] = 2
+    assert share_called(cn.fit_gphmm(patient.array(0.5, REALISTIC).probes), gains, 2, 3) > 0.75
+
+
 def test_a_normal_sample_has_no_purity(seed):
     fit = cn.fit_gphmm(Patient(seed, "male").array(0.0).probes)
     assert FLAT in fit.flags and np.isnan(fit.purity)

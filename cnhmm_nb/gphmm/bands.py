@@ -6,9 +6,10 @@
 __all__ = ['TRIED', 'BALANCED_SHARE', 'RUN_SHARE', 'TRIED_PRIOR', 'APART', 'SLIVER', 'USUAL_SPREAD', 'MIDDLE_MISFIT',
            'SPREAD_MISFIT', 'MIDDLE_PRIOR', 'SPREAD_PRIOR', 'MIDDLE_RANGE', 'SPREAD_RANGE', 'CLEAR_WIDTHS', 'UNCLEAR',
            'USUAL_HET_SHARE', 'SURELY_HOMOZYGOUS', 'ONLY_HETS', 'OUTER', 'FEW', 'NO_ENDS', 'TAILS', 'NEARLY_BALANCED',
-           'FAINT', 'FEWEST_BALANCED', 'COARSE_FACTORS', 'FLAT_TOPS', 'FINE_FACTORS', 'EM_STEPS', 'WIDE_BINS', 'Blocks',
-           'snp_likelihoods', 'block_curves', 'split_posteriors', 'trend', 'fit_middle', 'is_clear', 'em_step',
-           'first_bands', 'absorbed', 'narrowed', 'measure_bands', 'one_hill', 'misfit']
+           'FAINT', 'FEWEST_BALANCED', 'COARSE_FACTORS', 'FLAT_TOPS', 'FINE_FACTORS', 'NARROWEST', 'EM_STEPS',
+           'WIDE_BINS', 'Blocks', 'snp_likelihoods', 'block_curves', 'split_posteriors', 'trend', 'fit_middle',
+           'is_clear', 'em_step', 'first_bands', 'absorbed', 'mean_splits', 'most_likely', 'narrowed', 'measure_bands',
+           'one_hill', 'misfit']
 
 # %% ../../nbs/gphmm/08_bands.ipynb #3e093082
 from dataclasses import dataclass, replace
@@ -186,26 +187,39 @@ FEWEST_BALANCED = 0.03  # of the SNPs; with fewer, EM's width stands
 COARSE_FACTORS = (0.7, 0.8, 0.9, 1, 1.1)  # EM errs on the wide side
 FLAT_TOPS = (0, 0.3, 0.45, 0.6, 0.75, 0.9)  # band widths; a wider split would show a dip in the middle
 FINE_FACTORS = (0.96, 0.98, 1, 1.02, 1.04)  # around the best so far
+NARROWEST = 0.1  # the share of those blocks that shows the flat top
+
+
+def mean_splits(bands: Bands, blocks: Blocks) -> Array:
+    """Each block's posterior mean split."""
+    return np.asarray(softmax(split_posteriors(bands, blocks), axis=1) @ TRIED)
+
+
+def most_likely(trials: list[Bands], blocks: Blocks, chosen: Array, tried: Array) -> Bands:
+    """Of some trial bands, those that make the `chosen` blocks most likely, summed over the `tried` splits."""
+    used, classes = np.unique(blocks.classes[chosen], return_inverse=True)
+    blocks = replace(blocks, counts=blocks.counts[chosen], classes=classes)
+    curves = [split_posteriors(trial.of(used), blocks, tried) for trial in trials]
+    return trials[int(np.logaddexp.reduce(curves, axis=2).sum(axis=1).argmax())]
 
 
 def narrowed(bands: Bands, blocks: Blocks) -> Bands:
-    """The bands at the spread and tail that make the nearly balanced blocks most likely."""
+    """The bands at the spread, tail and flat top that make the nearly balanced blocks most likely."""
     width, sizes = float(np.interp(0, blocks.class_lrr, bands.width)), blocks.counts.sum(axis=(1, 2))
-    near = (TRIED[split_posteriors(bands, blocks).argmax(axis=1)] < NEARLY_BALANCED * width) & blocks.is_full
+    faint, near = (
+        TRIED < FAINT * width,
+        blocks.is_full & (mean_splits(bands, blocks) < NEARLY_BALANCED * width),
+    )
     if sizes[near].sum() < FEWEST_BALANCED * sizes.sum():
         return bands
-    used, classes = np.unique(blocks.classes[near], return_inverse=True)
-    blocks = replace(blocks, counts=blocks.counts[near], classes=classes)
-
-    def log_likelihood(trial: Bands) -> float:
-        curves = split_posteriors(trial.of(used), blocks, TRIED < FAINT * width)
-        return float(np.logaddexp.reduce(curves, axis=1).sum())
-
-    bands = max(
-        (bands.scaled(factor, tail) for factor in COARSE_FACTORS for tail in TAILS), key=log_likelihood
+    coarse = [bands.scaled(factor, tail) for factor in COARSE_FACTORS for tail in TAILS]
+    bands = most_likely(coarse, blocks, near, faint)
+    splits = mean_splits(bands, blocks)
+    narrowest = near & (splits <= np.quantile(splits[near], NARROWEST))
+    bands = most_likely(
+        [replace(bands, flat_top=share * width) for share in FLAT_TOPS], blocks, narrowest, faint
     )
-    bands = max((replace(bands, flat_top=share * width) for share in FLAT_TOPS), key=log_likelihood)
-    return max((bands.scaled(factor, bands.tail) for factor in FINE_FACTORS), key=log_likelihood)
+    return most_likely([bands.scaled(factor, bands.tail) for factor in FINE_FACTORS], blocks, near, faint)
 
 
 EM_STEPS = 4  # the two choices that follow leave little for further steps to do

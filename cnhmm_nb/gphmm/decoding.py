@@ -222,7 +222,8 @@ def decode(
 
     likelihood, seen = emissions(evidence, rows, states, scale), np.zeros(len(clone))
     counts_for = np.minimum(evidence.segments.bases[rows] / LONG_SEGMENT, 1)
-    fractions = fractions + PRIOR_SEGMENTS * FRACTION_ODDS
+    is_allowed = (np.arange(len(FRACTION_ODDS)) == 0) | (fractions >= 0.5) | bool(germline[0])
+    fractions = (fractions + PRIOR_SEGMENTS * FRACTION_ODDS) * is_allowed
     within = np.where(is_variant, VARIANT_CHANCE, fractions[fraction] / fractions.sum() * states.chance)
     for _ in range(ROUNDS):
         start = np.bincount(group, seen, len(genotypes)) + PRIOR_SEGMENTS * usual

@@ -62,7 +62,7 @@ WIDTH_MISFIT = 0.04  # ε: a band's width differs by this share from region to r
 WIDTH_SLOPE_MISFIT = 0.3  # and by this share more for each unit of log ratio
 SPLIT_MISFIT = 0.05  # η
 SPLIT_FLOOR = 0.003  # δ₀: about half a step of the grid
-SPLIT_TAIL = 8  # degrees of freedom of these effects
+SPLIT_TAIL = 12  # degrees of freedom of these effects
 _T_GRID = np.sinh(np.linspace(-6, 0, 200))  # t's lower tail is read from a table, out to 200 scales
 _T_BELOW = np.log(stdtr(SPLIT_TAIL, _T_GRID))
 

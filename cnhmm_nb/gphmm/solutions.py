@@ -154,7 +154,7 @@ def reweighted(search: Search, scales: list[Scale], log_masses: Array) -> list[S
 # %% ../../nbs/gphmm/16_solutions.ipynb #9d93430d
 DELETED_BASES = 15e6  # the chance of homozygous deletions falls by e for each such length of them
 NO_LOH = 0.01  # the chance that a doubled genome has lost no parental copy anywhere
-FEW_ODD = 10  # k₀: most doubled genomes have several times as many odd stretches
+FEW_ODD = 12  # k₀: most doubled genomes have several times as many odd stretches
 
 
 def read_hill(
