@@ -131,6 +131,14 @@ def test_a_given_purity_is_used_on_a_flat_genome(seed):
     assert fit.purity == fit.params.w == 0.5 and share_called(fit, short, 0, 0) > 0.8
 
 
+@pytest.mark.parametrize("purity", [0.37, 0.61, 0.83])
+def test_a_given_purity_is_held_exactly(purity):
+    assert (
+        cn.fit_gphmm(Patient(0, n_probes=20_000).rearrange().array(0.6).probes, purity=purity).params.w
+        == 1 - purity
+    )
+
+
 def test_an_amplicon_of_one_allele_has_loh(seed):
     patient = Patient(seed).rearrange()
     amplicon = patient.at(17, 30, 45)

@@ -30,7 +30,7 @@ def likely_shifts(
     return np.array([evidence.normal_lrr[rows] @ weight / max(weight.sum(), 1) + shift]), np.ones(1)
 
 # %% ../../nbs/gphmm/17_sex_chromosomes.ipynb #95b2ad46
-PER_COPY = 2.0  # λ, in nats: about one X in eight is a copy away from the rest of its genome
+PER_COPY = 2.0  # λ, in nats: each copy away from the rest of the genome is seven times less likely
 
 
 def sex_baseline(

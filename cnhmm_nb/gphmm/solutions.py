@@ -62,9 +62,7 @@ class Solution:
     unexplained: float = 0.0  # the share of the genome that fits no state
     regional: float = LRR_FLOOR  # τ
     flat: bool = False  # no aberration. Its scale has purity 1, as if all cells were alike
-    fractions: Array | float = (
-        0.0  # how many of the genome's stretches are clonal, and subclonal at each fraction
-    )
+    fractions: Array | float = 0.0  # the stretches that are clonal, then those at each subclonal fraction
 
 
 @dataclass(frozen=True)
@@ -89,13 +87,13 @@ def scale_at(weights: Array, peak: int, purities: Array, levels: Levels) -> Scal
         slice(max(column - NEAR, 0), column + NEAR + 1),
     )
     near, baselines = weights[rows, :, columns], centres(levels)[:, None] - RESPONSES[:, None] * DNA[columns]
-    means = (
-        np.average(np.broadcast_to(x, near.shape), weights=near)
-        for x in (purities[rows, None, None], RESPONSES[:, None], baselines)
+    shift, response, baseline = (
+        float((near * x).sum() / near.sum())
+        for x in (purities[rows, None, None] - purities[row], RESPONSES[:, None], baselines)
     )
-    return Scale(*map(float, means))
+    return Scale(float(purities[row]) + shift, response, baseline)
 
-
+# %% ../../nbs/gphmm/16_solutions.ipynb #edb8ee94
 @lru_cache
 def _cells(states: States) -> tuple[Array, Array]:
     """The states of each genotype and fraction, and their chances: events by genotypes by (1 + fractions)."""
