@@ -57,10 +57,8 @@ def normal_log_ratios(probes: pd.DataFrame, gc: list[Array]) -> tuple[LogRatios,
     return normal, (normal.steady - usual - variants) * normal.weight
 
 # %% ../../nbs/gphmm/09_arrays.ipynb #30f723ec
-SURELY_HET, SURELY_HOMOZYGOUS = (
-    0.2,
-    0.35,
-)  # a normal's BAF is within the first of one half, or beyond the second
+SURELY_HET = 0.2  # a normal's BAF this close to one half is heterozygous,
+SURELY_HOMOZYGOUS = 0.35  # and one this far from it is homozygous
 RARE_ALLELE, RARELY_HET = 0.03, 0.05  # an allele with a lower frequency is heterozygous in about this share
 
 

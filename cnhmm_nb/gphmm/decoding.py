@@ -87,10 +87,8 @@ def jump_chances(observation: Observation, segments: Stretches) -> tuple[Array, 
 
 def weigh_segments(observation: Observation, segments: Stretches, regional: float = LRR_FLOOR) -> Evidence:
     """Everything about the segments that does not depend on the solution."""
-    likelihood, (width, jump) = (
-        observation.blurred(segments.curves, segments.lrr),
-        jump_chances(observation, segments),
-    )
+    likelihood = observation.blurred(segments.curves, segments.lrr)
+    width, jump = jump_chances(observation, segments)
     with_bands, without = likelihood[:, : RUN // 2].max(axis=1), likelihood[:, RUN]
     bare, banded = (with_bands < without / SURE_ODDS) & (segments.bases >= SHORT_RUN), without < 1 / SURE_ODDS
     jump[1:][(bare[1:] & banded[:-1]) | (bare[:-1] & banded[1:])] = SURE_CUT
@@ -162,9 +160,8 @@ SAME_GENOTYPE, ONE_COPY_AWAY = 0.1, 0.6  # m₀ and m₁
 def genotype_moves(genotypes: Array, start: Array) -> Array:
     """Equation 2, genotypes by genotypes."""
     near = np.abs(genotypes[:, None] - genotypes).sum(axis=2) == 1
-    moves = SAME_GENOTYPE * np.eye(len(start)) + ONE_COPY_AWAY * near / near.sum(axis=1, keepdims=True).clip(
-        1
-    )
+    n_near = np.maximum(near.sum(axis=1, keepdims=True), 1)
+    moves = SAME_GENOTYPE * np.eye(len(start)) + ONE_COPY_AWAY * near / n_near
     return np.asarray(moves + (1 - moves.sum(axis=1, keepdims=True)) * start)
 
 # %% ../../nbs/gphmm/17_decoding.ipynb #b20e0c14

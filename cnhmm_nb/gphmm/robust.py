@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['AS_UNCHANGED', 'SEQUENCED', 'LEAST_LISTED', 'MOST_LISTED', 'NEAR_TWIN', 'NEAR_PLOIDY', 'QUOTED', 'SAME_ROW',
-           'CLOSE_CALL', 'WAVE_PROBES', 'Sample', 'Reading', 'RobustGphmm', 'is_twin', 'listed_readings', 'choose',
-           'solutions_table', 'call_chances', 'gather']
+           'CLOSE_CALL', 'WAVE_PROBES', 'Sample', 'Reading', 'observe', 'genome_parts', 'part_setting', 'RobustGphmm',
+           'is_twin', 'listed_readings', 'choose', 'solutions_table', 'call_chances', 'gather']
 
 # %% ../../nbs/gphmm/19_robust.ipynb #b6197538
 from dataclasses import dataclass, field, replace
@@ -35,7 +35,7 @@ from cnhmm_nb.gphmm.solutions import (
     is_same,
     twin_of,
 )
-from .states import tumour_states
+from .states import Scale, tumour_states
 from ..phylo.doubling import is_doubled
 
 # %% ../../nbs/gphmm/19_robust.ipynb #85b27983
@@ -62,10 +62,40 @@ class Reading:
     doubled: bool
 
 # %% ../../nbs/gphmm/19_robust.ipynb #8a8a40de
+def observe(probes: pd.DataFrame, sex: str | None) -> Observation:
+    """The observation of either kind of table."""
+    haploid = on_chromosomes(probes, *SEX_CHROMOSOMES) & (sex == "male")
+    if "alt_count" in probes:
+        return observe_counts(probes, haploid)
+    return observe_array(probes.assign(baf=probes["baf"].mask(haploid)) if haploid.any() else probes)
+
+# %% ../../nbs/gphmm/19_robust.ipynb #40eb29e5
 AS_UNCHANGED = 0.5  # the chance that Y, or a sequenced X, was measured against males alone
 SEQUENCED = 0.85  # no array has a response this high
 
 
+def genome_parts(probes: pd.DataFrame, bounds: Array) -> dict[str, Array]:
+    """Which of the segments between `bounds` belong to the "autosomes", to "X" and to "Y"."""
+    chrom = probes["chrom"].iloc[bounds[:-1]].to_numpy()
+    main = ~np.isin(chrom, SEX_CHROMOSOMES)
+    main = main if main.any() else chrom == "X"
+    return {"autosomes": main, **{name: (chrom == name) & ~main for name in SEX_CHROMOSOMES}}
+
+
+def part_setting(sample: Sample, name: str, solution: Solution) -> tuple[Evidence, Scale, tuple[int, int]]:
+    """The evidence, scale and inherited copies with which one part of the genome is decoded."""
+    if name == "autosomes":
+        return sample.evidence, solution.scale, (1, 1)
+    germline = (0, 1) if sample.sex == "male" else (1, 1)
+    may_read_unchanged = name == "Y" or solution.scale.response > SEQUENCED
+    against_normal = max(sample.observation.against_normal, AS_UNCHANGED * may_read_unchanged)
+    evidence = replace(sample.evidence, regional=float(np.hypot(sample.evidence.regional, BASELINE_SD)))
+    scale = sex_baseline(
+        evidence, sample.parts[name], solution.scale, solution.ploidy, germline, against_normal
+    )
+    return evidence, scale, germline
+
+# %% ../../nbs/gphmm/19_robust.ipynb #b10716b9
 @dataclass(frozen=True)
 class RobustGphmm:
     """The default GPHMM, by its parts."""
@@ -75,20 +105,10 @@ class RobustGphmm:
 
     def weigh(self, probes: pd.DataFrame, sex: str | None) -> Sample:
         """From a table to the posterior over solutions."""
-        haploid = on_chromosomes(probes, *SEX_CHROMOSOMES) & (sex == "male")
-        if "alt_count" in probes:
-            observation = observe_counts(probes, haploid)
-        else:
-            observation = observe_array(
-                probes.assign(baf=probes["baf"].mask(haploid)) if haploid.any() else probes
-            )
-        observation, short_runs = without_short_runs(observation)
+        observation, short_runs = without_short_runs(observe(probes, sex))
         segments = find_segments(observation)
-        chrom = probes["chrom"].iloc[segments.bounds[:-1]].to_numpy()
-        main = ~np.isin(chrom, SEX_CHROMOSOMES)
-        main = main if main.any() else chrom == "X"
-        parts = {"autosomes": main, **{name: (chrom == name) & ~main for name in SEX_CHROMOSOMES}}
-        levels = find_levels(observation, segments, main)
+        parts = genome_parts(probes, segments.bounds)
+        levels = find_levels(observation, segments, parts["autosomes"])
         posterior = find_solutions(
             Search(levels, tumour_states(self.max_copies), self.karyotypes, observation.response_prior)
         )
@@ -105,24 +125,14 @@ class RobustGphmm:
 
     def read(self, sample: Sample, solution: Solution) -> Reading:
         """Call every segment under one solution."""
-        evidence, decoded, calls = sample.evidence, {}, []
+        decoded, calls = {}, []
         for name, rows in sample.parts.items():
-            germline, scale = (
-                (0, 1) if name != "autosomes" and sample.sex == "male" else (1, 1),
-                solution.scale,
-            )
-            if name != "autosomes":
-                against_normal = max(
-                    sample.observation.against_normal,
-                    AS_UNCHANGED * (name == "Y" or scale.response > SEQUENCED),
-                )
-                evidence = replace(evidence, regional=float(np.hypot(sample.evidence.regional, BASELINE_SD)))
-                scale = sex_baseline(evidence, rows, scale, solution.ploidy, germline, against_normal)
+            evidence, scale, germline = part_setting(sample, name, solution)
             decoded[name] = decode(
                 evidence, rows, scale, self.karyotypes, self.max_copies, germline, solution.fractions
             )
             calls.append(call_states(evidence, rows, decoded[name], scale, flat=solution.flat))
-        main, n = calls[0], np.diff(evidence.segments.bounds)[sample.parts["autosomes"]]
+        main, n = calls[0], np.diff(sample.evidence.segments.bounds)[sample.parts["autosomes"]]
         order = np.argsort(np.concatenate(list(sample.parts.values())))
         together = {name: np.concatenate([part[name] for part in calls])[order] for name in main}
         ploidy = float(np.average(main["minor_cn"] + main["major_cn"], weights=n))

@@ -18,7 +18,7 @@ from ..gphmm.decoding import Evidence, decode
 from ..gphmm.observation import RESPONSES, SPLIT_STEP
 from ..gphmm.robust import RobustGphmm, Sample, is_twin
 from ..gphmm.solutions import Solution
-from ..gphmm.states import Scale, doublings, misfit_variance
+from ..gphmm.states import Scale, distinct_pairs, doublings, misfit_variance
 from .shared import Shared
 
 # %% ../../nbs/patient/01_solutions.ipynb #612850ea
@@ -61,8 +61,8 @@ def fits(evidence: Evidence, rows: Array, genotypes: Array, scales: Array) -> Ar
 def kinship(evidence: Evidence, rows: Array, genotypes: Array, relation: Relation, scales: Array) -> Array:
     """The log of equation 2, for each scale."""
     bases, genotypes = evidence.segments.bases[rows], relation.ratio * genotypes
-    _, first, kind = np.unique(genotypes @ [1, 1j], return_index=True, return_inverse=True)
-    commonest = np.broadcast_to(genotypes[first[np.bincount(kind, bases).argmax()]], genotypes.shape)
+    distinct, kind = distinct_pairs(genotypes)
+    commonest = np.broadcast_to(distinct[np.bincount(kind, bases).argmax()], genotypes.shape)
     changes = max(relation.ratio, 1) * np.vstack([_ONE_COPY, _ONE_COPY / 2])
     tried = np.concatenate([[genotypes, commonest], np.maximum(genotypes + changes[:, None], 0)])
     same, plain, *near = fits(evidence, rows, tried[:, None], scales)
