@@ -5,11 +5,11 @@
 # %% auto #0
 __all__ = ['TRIED', 'BALANCED_SHARE', 'RUN_SHARE', 'TRIED_PRIOR', 'APART', 'SLIVER', 'USUAL_SPREAD', 'MIDDLE_MISFIT',
            'SPREAD_MISFIT', 'MIDDLE_PRIOR', 'SPREAD_PRIOR', 'MIDDLE_RANGE', 'SPREAD_RANGE', 'CLEAR_WIDTHS', 'UNCLEAR',
-           'USUAL_HET_SHARE', 'SURELY_HOMOZYGOUS', 'ONLY_HETS', 'OUTER', 'FEW', 'NO_ENDS', 'TAILS', 'NEARLY_BALANCED',
-           'FAINT', 'FEWEST_BALANCED', 'COARSE_FACTORS', 'FLAT_TOPS', 'FINE_FACTORS', 'NARROWEST', 'EM_STEPS',
-           'WIDE_BINS', 'Blocks', 'snp_likelihoods', 'block_curves', 'split_posteriors', 'trend', 'fit_middle',
-           'is_clear', 'em_step', 'first_bands', 'absorbed', 'mean_splits', 'most_likely', 'narrowed', 'measure_bands',
-           'one_hill', 'misfit']
+           'USUAL_HET_SHARE', 'SURELY_HOMOZYGOUS', 'ONLY_HETS', 'OUTER', 'FEW', 'NO_ENDS', 'TAILS', 'END_PRIOR',
+           'END_MISFIT', 'SHAPE_SNPS', 'NEARLY_BALANCED', 'FAINT', 'FEWEST_BALANCED', 'COARSE_FACTORS', 'FLAT_TOPS',
+           'FINE_FACTORS', 'NARROWEST', 'EM_STEPS', 'WIDE_BINS', 'Blocks', 'snp_likelihoods', 'block_curves',
+           'split_posteriors', 'trend', 'fit_middle', 'is_clear', 'em_step', 'first_bands', 'absorbed', 'mean_splits',
+           'most_likely', 'narrowed', 'measure_bands', 'one_hill', 'misfit']
 
 # %% ../../nbs/gphmm/08_bands.ipynb #3e093082
 from dataclasses import dataclass, replace
@@ -167,14 +167,24 @@ def first_bands(blocks: Blocks) -> Bands:
     return Bands(*ends, np.full(n, 0.5), np.full(n, USUAL_SPREAD), TAILS[1], het_share)
 
 # %% ../../nbs/gphmm/08_bands.ipynb #770daf4c
+END_PRIOR = (np.log(0.02), -1.5), (2, 0.5)  # of that line's intercept and slope: means, then SDs
+END_MISFIT = 0.2  # by which a class misses the line
+SHAPE_SNPS = 1000  # more SNPs than this show only a band's finer shape
+
+
 def absorbed(bands: Bands, blocks: Blocks) -> Bands:
-    """The bands, with a class's unclear inner bands taken into its homozygous one wherever that is more likely."""
+    """The bands, with a class's unclear inner bands taken into its homozygous one wherever that is more probable."""
     before = split_posteriors(bands, blocks)
     unclear = ~is_clear(bands)[blocks.classes, before.argmax(axis=1)]
     counts = (blocks.members & unclear) @ blocks.counts.sum(axis=1)
     ends = measure_ends(counts, 0 * counts, blocks.class_lrr)._asdict()
     after = split_posteriors(replace(bands, **ends), blocks)
     gain = blocks.members @ (np.logaddexp.reduce(after, axis=1) - np.logaddexp.reduce(before, axis=1))
+    sizes = blocks.members @ blocks.counts.sum(axis=(1, 2)) + TINY
+    variance = END_MISFIT**2 * (1 + SHAPE_SNPS / sizes) / (bands.is_measured + TINY)
+    line = trend(blocks.class_lrr, np.log(bands.end + TINY), variance, *END_PRIOR)
+    kept, taken = (np.log(end + TINY) - line for end in (bands.end, ends["end"]))
+    gain = gain * np.minimum(SHAPE_SNPS / sizes, 1) + (kept**2 - taken**2) / (2 * END_MISFIT**2) * bands.is_measured.any()
     better = (gain > 0) & (counts.sum(axis=1) > BORROWED)
     return replace(
         bands, **{name: np.where(better, x.T, getattr(bands, name).T).T for name, x in ends.items()}
