@@ -150,7 +150,7 @@ USUAL_HET_SHARE, SURELY_HOMOZYGOUS = 0.3, 0.6  # shares of an array's SNPs
 ONLY_HETS = 1 - STRAY  # q for a file with no homozygous SNPs
 OUTER, FEW = 0.25, 0.25  # a block has no homozygous bands if under this share is within this of the ends
 NO_ENDS = 0.1  # if such blocks hold this share of the SNPs, the file has left the homozygous ones out
-TAILS = (5, 10, 50)  # degrees of freedom: heavy, usual, and nearly normal
+TAILS = (5, 7, 10, 50)  # degrees of freedom: heavy, two that real arrays have, and nearly normal
 
 
 def first_bands(blocks: Blocks) -> Bands:
@@ -164,10 +164,10 @@ def first_bands(blocks: Blocks) -> Bands:
         is_measured=np.full(n, only_hets)
     )
     het_share = ONLY_HETS if only_hets else USUAL_HET_SHARE
-    return Bands(*ends, np.full(n, 0.5), np.full(n, USUAL_SPREAD), TAILS[1], het_share)
+    return Bands(*ends, np.full(n, 0.5), np.full(n, USUAL_SPREAD), TAILS[2], het_share)
 
 # %% ../../nbs/gphmm/08_bands.ipynb #770daf4c
-END_PRIOR = (np.log(0.02), -1.5), (2, 0.5)  # of that line's intercept and slope: means, then SDs
+END_PRIOR = (np.log(0.02), -1), (2, 0.5)  # of that line's intercept and slope: means, then SDs
 END_MISFIT = 0.2  # by which a class misses the line
 SHAPE_SNPS = 1000  # more SNPs than this show only a band's finer shape
 
@@ -182,8 +182,8 @@ def absorbed(bands: Bands, blocks: Blocks) -> Bands:
     gain = blocks.members @ (np.logaddexp.reduce(after, axis=1) - np.logaddexp.reduce(before, axis=1))
     sizes = blocks.members @ blocks.counts.sum(axis=(1, 2)) + TINY
     variance = END_MISFIT**2 * (1 + SHAPE_SNPS / sizes) / (bands.is_measured + TINY)
-    line = trend(blocks.class_lrr, np.log(bands.end + TINY), variance, *END_PRIOR)
-    kept, taken = (np.log(end + TINY) - line for end in (bands.end, ends["end"]))
+    line = trend(blocks.class_lrr, np.log(bands.end_spread), variance, *END_PRIOR)
+    kept, taken = (np.log(spread) - line for spread in (bands.end_spread, ends["end_spread"]))
     gain = gain * np.minimum(SHAPE_SNPS / sizes, 1) + (kept**2 - taken**2) / (2 * END_MISFIT**2) * bands.is_measured.any()
     better = (gain > 0) & (counts.sum(axis=1) > BORROWED)
     return replace(
@@ -196,7 +196,7 @@ FAINT = 2.5  # and these splits are tried for them
 FEWEST_BALANCED = 0.03  # of the SNPs; with fewer, EM's width stands
 COARSE_FACTORS = (0.7, 0.8, 0.9, 1, 1.1)  # EM errs on the wide side
 FLAT_TOPS = (0, 0.3, 0.45, 0.6, 0.75, 0.9)  # band widths; a wider split would show a dip in the middle
-FINE_FACTORS = (0.96, 0.98, 1, 1.02, 1.04)  # around the best so far
+FINE_FACTORS = (0.95, 0.975, 1, 1.025, 1.05)  # around the best so far
 NARROWEST = 0.1  # the share of those blocks that shows the flat top
 
 
@@ -222,8 +222,9 @@ def narrowed(bands: Bands, blocks: Blocks) -> Bands:
     )
     if sizes[near].sum() < FEWEST_BALANCED * sizes.sum():
         return bands
-    coarse = [bands.scaled(factor, tail) for factor in COARSE_FACTORS for tail in TAILS]
-    bands = most_likely(coarse, blocks, near, faint)
+    for factors, tails in ((COARSE_FACTORS, (bands.tail,)), (FINE_FACTORS, TAILS)):
+        trials = [bands.scaled(factor, tail) for factor in factors for tail in tails]
+        bands = most_likely(trials, blocks, near, faint)
     splits = mean_splits(bands, blocks)
     narrowest = near & (splits <= np.quantile(splits[near], NARROWEST))
     bands = most_likely(

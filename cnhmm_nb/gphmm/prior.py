@@ -20,7 +20,7 @@ from ..core.settings import shipped
 from .model import allele_states
 
 # %% ../../nbs/gphmm/12_prior.ipynb #a3262b7c
-DRAWS = 15  # a whole genome counts as this many independent draws
+DRAWS = 12  # a whole genome counts as this many independent draws
 MOST_COPIES = 8  # few tumours have more over a whole arm
 GENOTYPES = allele_states(MOST_COPIES)
 
