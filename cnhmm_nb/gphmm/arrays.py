@@ -27,7 +27,7 @@ from cnhmm_nb.gphmm.observation import (
     distances,
     mean_and_variance,
 )
-from .segments import without_steps
+from .segments import merged
 
 # %% ../../nbs/gphmm/09_arrays.ipynb #93023e55
 GC_COLUMNS = ("gc", "gc_wider", "gc_widest")
@@ -49,7 +49,8 @@ def standardised(probes: pd.DataFrame, columns: tuple[str, ...]) -> list[Array]:
 def normal_log_ratios(probes: pd.DataFrame, gc: list[Array]) -> tuple[LogRatios, Array]:
     """The matched normal's log ratios, and their errors: what is left without its inherited variants."""
     lrr, bounds = probes["normal_lrr"].to_numpy(), chromosome_bounds(probes)
-    normal, cuts = without_steps(steady_log_ratios(lrr, gc, bounds), bounds)
+    normal = steady_log_ratios(lrr, gc, bounds)
+    cuts, _ = merged(normal.cuts, bounds, normal)
     usual = np.average(normal.steady, weights=normal.weight)
     level = mean_and_variance(*normal.sums(cuts), normal.noise)[0] - usual
     variants = np.repeat(level * (np.abs(level) > ONE_COPY), np.diff(cuts))
@@ -78,8 +79,9 @@ BLOCK = 1000  # probes: enough to show a faint split, and too few to show a band
 TREND_RANGE = (-1, 0.6)  # the bands follow the log ratio over this range, and level off beyond it
 
 
-def histogram_blocks(probes: pd.DataFrame, ratios: LogRatios, cuts: Array) -> tuple[Blocks, Array, Array]:
+def histogram_blocks(probes: pd.DataFrame, ratios: LogRatios) -> tuple[Blocks, Array, Array]:
     """The blocks; each probe's cell among classes by kinds by (bins + 1); and the edges between the classes."""
+    cuts, _ = merged(ratios.cuts, chromosome_bounds(probes), ratios)
     lrr = mean_and_variance(*ratios.sums(cuts), ratios.noise)[0]
     usual = np.average(lrr, weights=np.diff(cuts))
     used, classes = np.unique(np.searchsorted(CLASS_EDGES + usual, lrr), return_inverse=True)
@@ -147,8 +149,8 @@ def observe_array(probes: pd.DataFrame) -> Observation:
         normal, errors = normal_log_ratios(probes, covariates)
         covariates = [*covariates, errors]
     bounds = chromosome_bounds(probes)
-    ratios, cuts = without_steps(steady_log_ratios(probes["lrr"].to_numpy(), covariates, bounds), bounds)
-    blocks, cells, edges = histogram_blocks(probes, ratios, cuts)
+    ratios = steady_log_ratios(probes["lrr"].to_numpy(), covariates, bounds)
+    blocks, cells, edges = histogram_blocks(probes, ratios)
     bands = measure_bands(blocks)
     if (unexpected := misfit(bands, blocks)) > MOST_MISFIT:
         raise InputError(

@@ -18,7 +18,6 @@ from .log_ratios import WILD, LogRatios, steady_log_ratios
 from .observation import RESPONSES, Observation, distances
 from .read_alleles import FRAGMENT, LEAST_DEPTH, locus_alleles
 from .read_bins import bin_alleles
-from .segments import without_steps
 
 # %% ../../nbs/gphmm/10_reads.ipynb #2b448e30
 ENOUGH_FOR_A_MEDIAN = 50_000  # loci; its error is then under 1% of their spread
@@ -115,12 +114,11 @@ def observe_counts(counts: pd.DataFrame, haploid: Array) -> Observation:
     """The observation of a table from `with_signals`. `haploid` marks a male's X and Y."""
     position = counts["pos"].to_numpy()
     windows = run_bounds(counts["chrom"].cat.codes.to_numpy(), position // FRAGMENT)
-    bounds = chromosome_bounds(counts)
-    ratios, _ = without_steps(read_log_ratios(counts, windows, haploid), bounds)
+    ratios = read_log_ratios(counts, windows, haploid)
     alleles = bin_alleles(counts, haploid) if "n_snps" in counts else locus_alleles(counts, windows, haploid)
     against_normal = 0.5 if counts.attrs["ratio_given"] else float(depth_of(counts, "normal_") is not None)
     return Observation(
-        bounds,
+        chromosome_bounds(counts),
         distances(position),
         ratios,
         alleles,

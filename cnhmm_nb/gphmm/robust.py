@@ -106,7 +106,7 @@ class RobustGphmm:
     def weigh(self, probes: pd.DataFrame, sex: str | None) -> Sample:
         """From a table to the posterior over solutions."""
         observation, short_runs = without_short_runs(observe(probes, sex))
-        segments = find_segments(observation)
+        observation, segments = find_segments(observation)
         parts = genome_parts(probes, segments.bounds)
         levels = find_levels(observation, segments, parts["autosomes"])
         posterior = find_solutions(
@@ -174,7 +174,7 @@ def listed_readings(model: RobustGphmm, sample: Sample) -> list[Reading]:
         if twin is None and not best.doubled:
             purity, _ = twin_of(best.solution.scale.purity, best.ploidy, False)
             twin = next(
-                (s for s in at_purity(posterior.search, purity) if is_twin(best.solution, False, s)), None
+                (s for s in at_purity(posterior, purity) if is_twin(best.solution, False, s)), None
             )
         if twin is not None and not any(twin is reading.solution for reading in readings):
             readings.append(model.read(sample, twin))
@@ -203,7 +203,7 @@ def choose(model: RobustGphmm, sample: Sample, known: Known) -> tuple[list[Readi
         misses = np.abs(np.array([reading.ploidy for reading in readings]) - known.ploidy)
         if misses.min() < QUOTED:
             return readings, int(misses.argmin())
-    candidates = posterior.solutions if known.purity is None else at_purity(posterior.search, known.purity)
+    candidates = posterior.solutions if known.purity is None else at_purity(posterior, known.purity)
     misses = np.abs(np.array([s.ploidy for s in candidates]) - (known.ploidy or 0)) * (
         known.ploidy is not None
     )

@@ -75,7 +75,8 @@ def clonal(genotypes: Array, germline: tuple[int, int] = (1, 1)) -> States:
 # %% ../../nbs/gphmm/11_states.ipynb #0966c100
 FRACTIONS = np.arange(2, 11) * 0.05  # of the tumour cells, in a subclone
 SUBCLONAL_ODDS = 0.5  # that an aberration is subclonal, before any is seen
-FRACTION_CHANCES = np.where(FRACTIONS < 0.5, 1, 0.5) / (len(FRACTIONS) - 0.5)
+FRACTION_CHANCES = np.array([0.2, 0.5, 1, 1, 1, 1, 1, 1, 0.5])
+FRACTION_CHANCES /= FRACTION_CHANCES.sum()
 FRACTION_ODDS = np.append(1, SUBCLONAL_ODDS * FRACTION_CHANCES)  # clonal first
 _CHANGES = np.array([[-1, 0], [1, 0], [0, -1], [0, 1], [-1, 1], [1, -1]])
 _CHANGE_CHANCES = np.array([1, 1, 1, 1, 0.2, 0.2])  # a copy-neutral swap is rarer than a loss or a gain
