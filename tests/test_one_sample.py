@@ -10,6 +10,7 @@ import cnhmm_nb as cn
 from cnhmm_nb.gphmm.result import FLAT, POOR_FIT
 from cnhmm_nb.simulate.arrays import AFFYMETRIX, ILLUMINA, REALISTIC, Platform, array_of, measure
 from cnhmm_nb.simulate.genomes import evolve, simulate_karyotype, simulate_person
+from cnhmm_nb.simulate.scores import score_alleles
 
 
 class Patient:
@@ -272,6 +273,21 @@ def test_noisy_affymetrix_arrays_are_no_poor_fits(seed):
     array = Patient(seed, n_probes=60_000).rearrange().array(0.75, platform)
     fit = cn.fit_gphmm(array.probes)
     assert abs(fit.purity - 0.75) < 0.07 and abs(fit.ploidy - array.ploidy) < 0.2
+
+
+def test_a_shattered_genome_keeps_its_steps(seed):
+    patient = Patient(seed, n_probes=100_000)
+    segment = np.sort(patient.rng.integers(100_000, size=700)).searchsorted(range(100_000))
+    patient.copies = np.array([np.ones(701, int), patient.rng.choice([0, 1, 1, 2, 3], 701)])[:, segment]
+    array = patient.array(0.5, AFFYMETRIX)
+    fit = cn.fit_gphmm(array.probes)
+    assert score_alleles(fit.probes, array.truth)["both"] > 0.945 and fit.params.inflation < 2
+
+
+def test_a_little_loh_is_not_taken_into_the_homozygous_bands(seed):
+    patient = Patient(seed, n_probes=100_000)
+    patient.copies[0, patient.at(8, 0, 60)] = 0
+    assert abs(cn.fit_gphmm(patient.array(0.66, AFFYMETRIX).probes).purity - 0.66) < 0.07
 
 
 def test_a_few_clear_losses_are_not_taken_for_artefacts(seed):

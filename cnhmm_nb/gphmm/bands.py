@@ -5,11 +5,11 @@
 # %% auto #0
 __all__ = ['TRIED', 'BALANCED_SHARE', 'RUN_SHARE', 'TRIED_PRIOR', 'APART', 'SLIVER', 'USUAL_SPREAD', 'MIDDLE_MISFIT',
            'SPREAD_MISFIT', 'MIDDLE_PRIOR', 'SPREAD_PRIOR', 'MIDDLE_RANGE', 'SPREAD_RANGE', 'CLEAR_WIDTHS', 'UNCLEAR',
-           'USUAL_HET_SHARE', 'SURELY_HOMOZYGOUS', 'ONLY_HETS', 'OUTER', 'FEW', 'NO_ENDS', 'TAILS', 'END_PRIOR',
+           'USUAL_HET_SHARE', 'HOMOZYGOUS_SHARE', 'ONLY_HETS', 'END_REACH', 'FEW', 'NO_ENDS', 'TAILS', 'END_PRIOR',
            'END_MISFIT', 'SHAPE_SNPS', 'NEARLY_BALANCED', 'FAINT', 'FEWEST_BALANCED', 'COARSE_FACTORS', 'FLAT_TOPS',
            'FINE_FACTORS', 'NARROWEST', 'EM_STEPS', 'WIDE_BINS', 'Blocks', 'snp_likelihoods', 'block_curves',
            'split_posteriors', 'trend', 'fit_middle', 'is_clear', 'em_step', 'first_bands', 'absorbed', 'mean_splits',
-           'most_likely', 'narrowed', 'measure_bands', 'one_hill', 'misfit']
+           'best_trial', 'narrowed', 'measure_bands', 'one_hill', 'misfit']
 
 # %% ../../nbs/gphmm/08_bands.ipynb #3e093082
 from dataclasses import dataclass, replace
@@ -146,9 +146,9 @@ def em_step(bands: Bands, blocks: Blocks) -> Bands:
     return replace(fitted, **ends._asdict(), het_share=float(het_share))
 
 # %% ../../nbs/gphmm/08_bands.ipynb #89a5c3e5
-USUAL_HET_SHARE, SURELY_HOMOZYGOUS = 0.3, 0.6  # shares of an array's SNPs
+USUAL_HET_SHARE, HOMOZYGOUS_SHARE = 0.3, 0.6  # shares of an array's SNPs
 ONLY_HETS = 1 - STRAY  # q for a file with no homozygous SNPs
-OUTER, FEW = 0.25, 0.25  # a block has no homozygous bands if under this share is within this of the ends
+END_REACH, FEW = 0.25, 0.25  # a block has no homozygous bands if under this share is within this of the ends
 NO_ENDS = 0.1  # if such blocks hold this share of the SNPs, the file has left the homozygous ones out
 TAILS = (5, 7, 10, 50)  # degrees of freedom: heavy, two that real arrays have, and nearly normal
 
@@ -157,9 +157,9 @@ def first_bands(blocks: Blocks) -> Bands:
     """A start for EM: the SNPs nearest the ends are homozygous, unless the file has left those out."""
     counts, n = blocks.counts.sum(axis=1), len(blocks.class_lrr)
     sizes, by_class = counts.sum(axis=1), blocks.members @ counts
-    only_hets = np.average(counts @ (FROM_END < OUTER) < FEW * sizes, weights=sizes) > NO_ENDS
+    only_hets = np.average(counts @ (FROM_END < END_REACH) < FEW * sizes, weights=sizes) > NO_ENDS
     nearer = by_class @ (FROM_END[:, None] < FROM_END)  # the SNPs nearer to an end than each bin is
-    outermost = by_class * (nearer < SURELY_HOMOZYGOUS * by_class.sum(axis=1, keepdims=True)) * ~only_hets
+    outermost = by_class * (nearer < HOMOZYGOUS_SHARE * by_class.sum(axis=1, keepdims=True)) * ~only_hets
     ends = measure_ends(outermost, 0 * outermost, blocks.class_lrr)._replace(
         is_measured=np.full(n, only_hets)
     )
@@ -168,7 +168,7 @@ def first_bands(blocks: Blocks) -> Bands:
 
 # %% ../../nbs/gphmm/08_bands.ipynb #770daf4c
 END_PRIOR = (np.log(0.02), -1), (2, 0.5)  # of that line's intercept and slope: means, then SDs
-END_MISFIT = 0.2  # by which a class misses the line
+END_MISFIT = 0.1  # by which a class misses the line
 SHAPE_SNPS = 1000  # more SNPs than this show only a band's finer shape
 
 
@@ -183,8 +183,8 @@ def absorbed(bands: Bands, blocks: Blocks) -> Bands:
     sizes = blocks.members @ blocks.counts.sum(axis=(1, 2)) + TINY
     variance = END_MISFIT**2 * (1 + SHAPE_SNPS / sizes) / (bands.is_measured + TINY)
     line = trend(blocks.class_lrr, np.log(bands.end_spread), variance, *END_PRIOR)
-    kept, taken = (np.log(spread) - line for spread in (bands.end_spread, ends["end_spread"]))
-    gain = gain * np.minimum(SHAPE_SNPS / sizes, 1) + (kept**2 - taken**2) / (2 * END_MISFIT**2) * bands.is_measured.any()
+    too_wide = np.maximum(np.log(ends["end_spread"]) - line, 0) * bands.is_measured.any()
+    gain = gain * np.minimum(SHAPE_SNPS / sizes, 1) - too_wide**2 / (2 * END_MISFIT**2)
     better = (gain > 0) & (counts.sum(axis=1) > BORROWED)
     return replace(
         bands, **{name: np.where(better, x.T, getattr(bands, name).T).T for name, x in ends.items()}
@@ -205,7 +205,7 @@ def mean_splits(bands: Bands, blocks: Blocks) -> Array:
     return np.asarray(softmax(split_posteriors(bands, blocks), axis=1) @ TRIED)
 
 
-def most_likely(trials: list[Bands], blocks: Blocks, chosen: Array, tried: Array) -> Bands:
+def best_trial(trials: list[Bands], blocks: Blocks, chosen: Array, tried: Array) -> Bands:
     """Of some trial bands, those that make the `chosen` blocks most likely, summed over the `tried` splits."""
     used, classes = np.unique(blocks.classes[chosen], return_inverse=True)
     blocks = replace(blocks, counts=blocks.counts[chosen], classes=classes)
@@ -224,13 +224,13 @@ def narrowed(bands: Bands, blocks: Blocks) -> Bands:
         return bands
     for factors, tails in ((COARSE_FACTORS, (bands.tail,)), (FINE_FACTORS, TAILS)):
         trials = [bands.scaled(factor, tail) for factor in factors for tail in tails]
-        bands = most_likely(trials, blocks, near, faint)
+        bands = best_trial(trials, blocks, near, faint)
     splits = mean_splits(bands, blocks)
     narrowest = near & (splits <= np.quantile(splits[near], NARROWEST))
-    bands = most_likely(
+    bands = best_trial(
         [replace(bands, flat_top=share * width) for share in FLAT_TOPS], blocks, narrowest, faint
     )
-    return most_likely([bands.scaled(factor, bands.tail) for factor in FINE_FACTORS], blocks, near, faint)
+    return best_trial([bands.scaled(factor, bands.tail) for factor in FINE_FACTORS], blocks, near, faint)
 
 
 EM_STEPS = 4  # the two choices that follow leave little for further steps to do

@@ -95,7 +95,9 @@ def group_segments(lrr: Array, variance: Array, likelihood: Array, size: Array) 
         members = fewer
     fits = signals.fits(fewer)
     level = (fits + np.log(fewer.sum(axis=1, keepdims=True))).argmax(axis=0)
-    return np.where(fits[level, np.arange(len(level))] > np.where(size, np.log(NO_LEVEL), -LEVEL_PRICE), level, -1)
+    return np.where(
+        fits[level, np.arange(len(level))] > np.where(size, np.log(NO_LEVEL), -LEVEL_PRICE), level, -1
+    )
 
 # %% ../../nbs/gphmm/13_levels.ipynb #89dc2b22
 GENOME = 2.8e9  # bases of the human autosomes that probes can cover

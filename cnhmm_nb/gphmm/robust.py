@@ -145,7 +145,7 @@ class RobustGphmm:
         return gather(sample, readings, chosen, known)
 
 # %% ../../nbs/gphmm/19_robust.ipynb #7ceb41bb
-LEAST_LISTED, MOST_LISTED = 0.002, 6
+LEAST_LISTED, MOST_LISTED = 0.01, 6
 NEAR_TWIN = 0.12  # the relative error within which a purity and ploidy are the twin's
 
 
@@ -173,9 +173,7 @@ def listed_readings(model: RobustGphmm, sample: Sample) -> list[Reading]:
         twin = next((s for s in posterior.solutions[1:] if is_twin(best.solution, best.doubled, s)), None)
         if twin is None and not best.doubled:
             purity, _ = twin_of(best.solution.scale.purity, best.ploidy, False)
-            twin = next(
-                (s for s in at_purity(posterior, purity) if is_twin(best.solution, False, s)), None
-            )
+            twin = next((s for s in at_purity(posterior, purity) if is_twin(best.solution, False, s)), None)
         if twin is not None and not any(twin is reading.solution for reading in readings):
             readings.append(model.read(sample, twin))
     return readings

@@ -38,7 +38,9 @@ def kind_of_level(share: float, events: float, clonal: Array, fractions: Array) 
     """
     odds = SUBCLONAL_ODDS * np.exp(-share / SUBCLONE_SIZE - events / SUBCLONE_EVENTS)
     as_clonal = 1 - np.minimum(clonal, 1) * (1 - ECHO)
-    at_fraction = (fractions + NEW_CLONE * FRACTION_CHANCES) / (fractions.sum(axis=2, keepdims=True) + NEW_CLONE)
+    at_fraction = (fractions + NEW_CLONE * FRACTION_CHANCES) / (
+        fractions.sum(axis=2, keepdims=True) + NEW_CLONE
+    )
     is_clonal = as_clonal / (as_clonal + odds)
     return np.concatenate([is_clonal, (1 - is_clonal) * at_fraction], axis=2)
 

@@ -12,7 +12,7 @@ from cnhmm_nb.workflow.jobs import run_jobs
 from tests.benchmarks.tumours import SCORING_SEEDS, draw_tumour
 
 ALLELES = ["minor_cn", "major_cn"]
-POSTERIOR_BINS = [0, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97, 0.995, 1]
+POSTERIOR_BINS = [0, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97, 0.99, 1]
 LENGTHS = [10, 20, 50, 100, 200]
 
 

@@ -4,6 +4,7 @@ import resource
 import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,8 +16,10 @@ import cnhmm_nb as cn
 from cnhmm_nb.core.genome import run_bounds, spans
 from cnhmm_nb.io.datasets import BINNED_PATIENTS
 from cnhmm_nb.simulate.reads import GENOME, simulate_counts
+from cnhmm_nb.workflow.jobs import run_jobs
 from tests.benchmarks.tumours import SCORING_SEEDS, draw_exome, draw_real_tumour, score_autosomes
 
+ARRAY_SEEDS = range(SCORING_SEEDS[0], SCORING_SEEDS[0] + 800)
 PLOIDY_WITHIN = 0.2
 ARM_SIZED = 30e6
 FRACTION_WITHIN = 0.1
@@ -27,7 +30,7 @@ def _autosomal_segments(fit):
 
 
 def score_subclones(fit, tumour):
-    """How many arm-sized stretches are subclonal, and in how many the median called fraction is right.
+    """How many arm-sized stretches are subclonal, how many are called so, and how many at the right fraction.
 
     A probe that is called clonal has a fraction of 0, so a missed subclone counts as wrong.
     """
@@ -36,11 +39,14 @@ def score_subclones(fit, tumour):
     bounds = run_bounds(fit.probes["chrom"].cat.codes.to_numpy(), truth["subclonal"].to_numpy())
     stretches = spans(fit.probes, bounds[:-1], bounds[1:])
     chosen = truth["subclonal"].to_numpy()[bounds[:-1]] & (stretches["end"] - stretches["start"] >= ARM_SIZED)
-    errors = [
-        np.median(called[first:stop]) - truth["subclone_fraction"].iloc[first]
-        for first, stop in zip(bounds[:-1][chosen], bounds[1:][chosen], strict=True)
-    ]
-    return {"subclonal_arms": len(errors), "fractions_right": int((np.abs(errors) <= FRACTION_WITHIN).sum())}
+    firsts, stops = bounds[:-1][chosen], bounds[1:][chosen]
+    medians = np.array([np.median(called[first:stop]) for first, stop in zip(firsts, stops, strict=True)])
+    errors = medians - truth["subclone_fraction"].to_numpy()[firsts]
+    return {
+        "subclonal_arms": len(errors),
+        "arms_found": np.count_nonzero(medians),
+        "fractions_right": np.count_nonzero(np.abs(errors) <= FRACTION_WITHIN),
+    }
 
 
 def score(draw, seed):
@@ -133,7 +139,9 @@ def large_counts(seed, sizes=(1_000_000, 4_000_000)):
 
 
 def run():
-    yield "gphmm_real_karyotypes", pd.DataFrame(score(draw_real_tumour, seed) for seed in SCORING_SEEDS[:200])
+    with cn.workers() as executor:
+        arrays = pd.DataFrame(run_jobs(partial(score, draw_real_tumour), ARRAY_SEEDS, executor))
+    yield "gphmm_real_karyotypes", arrays
     yield "gphmm_exomes", pd.DataFrame(score(draw_exome, seed) for seed in SCORING_SEEDS[:60])
     yield "gphmm_real_counts", pd.DataFrame(real_counts())
     yield "gphmm_large_counts", pd.DataFrame(large_counts(SCORING_SEEDS[0]))
