@@ -183,7 +183,8 @@ def absorbed(bands: Bands, blocks: Blocks) -> Bands:
     sizes = blocks.members @ blocks.counts.sum(axis=(1, 2)) + TINY
     variance = END_MISFIT**2 * (1 + SHAPE_SNPS / sizes) / (bands.is_measured + TINY)
     line = trend(blocks.class_lrr, np.log(bands.end_spread), variance, *END_PRIOR)
-    too_wide = np.maximum(np.log(ends["end_spread"]) - line, 0) * bands.is_measured.any()
+    too_wide = np.log(ends["end_spread"]) - np.maximum(line, np.log(bands.end_spread))
+    too_wide = np.maximum(too_wide, 0) * bands.is_measured.any()
     gain = gain * np.minimum(SHAPE_SNPS / sizes, 1) - too_wide**2 / (2 * END_MISFIT**2)
     better = (gain > 0) & (counts.sum(axis=1) > BORROWED)
     return replace(

@@ -20,7 +20,7 @@ from ..core.settings import shipped
 from .model import allele_states
 
 # %% ../../nbs/gphmm/12_prior.ipynb #a3262b7c
-DRAWS = 12  # a whole genome counts as this many independent draws
+DRAWS = 10  # a whole genome counts as this many independent draws
 MOST_COPIES = 8  # few tumours have more over a whole arm
 GENOTYPES = allele_states(MOST_COPIES)
 
@@ -95,7 +95,7 @@ def fit_prior(shares: Array, n_kinds: int, steps: int = 60) -> KaryotypePrior:
     return prior
 
 # %% ../../nbs/gphmm/12_prior.ipynb #30f386a5
-OPEN_WEIGHT = 0.1  # the chance of a genome unlike any that the prior was fitted to
+OPEN_WEIGHT = 0.2  # the chance of a genome unlike any that the prior was fitted to
 OPEN_DECAY = 0.7  # that kind leans to fewer copies, by this factor for each
 OPEN_DRAWS = 6  # that kind's total α: its genomes differ widely
 

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['NEAR', 'SURELY', 'NEARLY_BEST', 'DELETED_BASES', 'NO_LOH', 'FEW_ODD', 'TRUST', 'MOST_HILLS', 'LEAST_HILL',
-           'FLAT_READINESS', 'POOR_READINESS', 'BASELINE_STEP', 'BASELINES', 'SAME_PURITY', 'SAME_CALLS',
+           'FLAT_READINESS', 'POOR_READINESS', 'BASELINE_STEP', 'BASELINES', 'SAME_PURITY', 'SAME_PLOIDY', 'SAME_CALLS',
            'MOST_REGIONAL', 'MOST_UNEXPLAINED', 'Solution', 'Search', 'scale_at', 'level_variances', 'level_fits',
            'reweighted', 'read_hill', 'tempered', 'weigh_hills', 'log_partition', 'flat_solution', 'poor_log_mass',
            'is_same', 'distinct', 'Posterior', 'find_solutions', 'at_purity', 'twin_of']
@@ -249,7 +249,8 @@ def poor_log_mass(levels: Levels) -> float:
     )
 
 # %% ../../nbs/gphmm/16_solutions.ipynb #dd747347
-SAME_PURITY = 0.1  # hills this close,
+SAME_PURITY = 0.1  # hills this close in purity,
+SAME_PLOIDY = 4 / 3  # within this factor in ploidy,
 SAME_CALLS = 0.9  # and agreeing on this share of the genome, are one solution
 
 
@@ -260,6 +261,7 @@ def is_same(first: Solution, second: Solution, share: Array) -> bool:
         first.flat == second.flat
         and agreeing >= SAME_CALLS
         and abs(first.scale.purity - second.scale.purity) <= SAME_PURITY
+        and max(first.ploidy, second.ploidy) <= SAME_PLOIDY * min(first.ploidy, second.ploidy)
     )
 
 
