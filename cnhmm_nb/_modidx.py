@@ -602,6 +602,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                    'cnhmm_nb/gphmm/robust.py'),
                                        'cnhmm_nb.gphmm.robust.RobustGphmm.read': ( 'gphmm/robust.html#robustgphmm.read',
                                                                                    'cnhmm_nb/gphmm/robust.py'),
+                                       'cnhmm_nb.gphmm.robust.RobustGphmm.solve': ( 'gphmm/robust.html#robustgphmm.solve',
+                                                                                    'cnhmm_nb/gphmm/robust.py'),
                                        'cnhmm_nb.gphmm.robust.RobustGphmm.weigh': ( 'gphmm/robust.html#robustgphmm.weigh',
                                                                                     'cnhmm_nb/gphmm/robust.py'),
                                        'cnhmm_nb.gphmm.robust.Sample': ('gphmm/robust.html#sample', 'cnhmm_nb/gphmm/robust.py'),

@@ -131,12 +131,14 @@ LONG_SEGMENT = 3e6  # longer than almost any inherited variant
 LONG_SHARE = 0.01  # in a table of a few megabases, this share of it is long
 
 
-def find_levels(observation: Observation, segments: Stretches, chosen: Array) -> Levels:
-    """Pool the long segments among those `chosen`."""
+def find_levels(
+    observation: Observation, segments: Stretches, chosen: Array, regional: float = LRR_FLOOR
+) -> Levels:
+    """Pool the long segments among those `chosen`, if regions of one state differ by `regional`."""
     lrr, curves, bases, weight = (
         x[chosen] for x in (segments.lrr, segments.curves, segments.bases, segments.weight)
     )
-    variance = segments.variance[chosen] + LRR_FLOOR**2
+    variance = segments.variance[chosen] + regional**2
     share = np.minimum(bases / bases.sum(), weight / weight.sum()) + TINY
     is_long = (share >= LONG_SEGMENT / GENOME) & (bases >= min(LONG_SEGMENT, LONG_SHARE * bases.sum()))
     is_long |= share == share.max()

@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['NEAR', 'SURELY', 'NEARLY_BEST', 'DELETED_BASES', 'NO_LOH', 'FEW_ODD', 'TRUST', 'MOST_HILLS', 'LEAST_HILL',
            'FLAT_READINESS', 'POOR_READINESS', 'BASELINE_STEP', 'BASELINES', 'SAME_PURITY', 'SAME_PLOIDY', 'SAME_CALLS',
-           'MOST_REGIONAL', 'MOST_UNEXPLAINED', 'Solution', 'Search', 'scale_at', 'level_variances', 'level_fits',
-           'reweighted', 'read_hill', 'tempered', 'weigh_hills', 'log_partition', 'flat_solution', 'poor_log_mass',
-           'is_same', 'distinct', 'Posterior', 'find_solutions', 'at_purity', 'twin_of']
+           'MOST_UNEXPLAINED', 'Solution', 'Search', 'scale_at', 'level_variances', 'level_fits', 'reweighted',
+           'read_hill', 'tempered', 'weigh_hills', 'log_partition', 'flat_solution', 'poor_log_mass', 'is_same',
+           'distinct', 'Posterior', 'find_solutions', 'at_purity', 'twin_of']
 
 # %% ../../nbs/gphmm/16_solutions.ipynb #bd1e11a9
 from dataclasses import dataclass, replace
@@ -290,7 +290,6 @@ class Posterior:
     surface: pd.DataFrame  # the log posterior, purities by ploidies
 
 # %% ../../nbs/gphmm/16_solutions.ipynb #73e67873
-MOST_REGIONAL = 0.18  # doublings: a third of the step from two copies to three
 MOST_UNEXPLAINED = 1 / 3
 _PLOIDIES = np.arange(20, 141) / 20  # the columns of the surface
 _LOWEST = -99  # nats: the surface is cut off here
@@ -304,7 +303,6 @@ def find_solutions(search: Search) -> Posterior:
     )
     log_total = float(logsumexp([solution.log_mass for solution in solutions]))
     is_poor = poor_log_mass(search.levels) > log_total or solutions[0].unexplained > MOST_UNEXPLAINED
-    is_poor |= solutions[0].regional > MOST_REGIONAL * solutions[0].scale.response
     rows = zip(PURITIES, (by_dna - log_total).clip(_LOWEST), strict=True)
     surface = [np.interp(np.log2(1 - purity + purity * _PLOIDIES / 2), DNA, row) for purity, row in rows]
     return Posterior(
