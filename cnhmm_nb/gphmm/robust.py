@@ -19,6 +19,7 @@ from ..core.genome import SEX_CHROMOSOMES
 from .arrays import observe_array
 from .calls import call_states, chance_of, joined, near_cuts
 from .decoding import Decoded, Evidence, decode, weigh_segments
+from .hills import Search, Solution
 from .inputs import on_chromosomes
 from .levels import find_levels
 from .model import Calls, Known, Params
@@ -27,15 +28,7 @@ from .prior import MOST_COPIES, KaryotypePrior, tcga_prior
 from .reads import observe_counts
 from .segments import find_segments
 from .sex_chromosomes import BASELINE_SD, sex_baseline
-from cnhmm_nb.gphmm.solutions import (
-    Posterior,
-    Search,
-    Solution,
-    at_purity,
-    find_solutions,
-    is_same,
-    twin_of,
-)
+from .solutions import Posterior, at_purity, find_solutions, is_same, twin_of
 from .states import LRR_FLOOR, Scale, tumour_states
 from ..phylo.doubling import is_doubled
 
@@ -112,20 +105,16 @@ class RobustGphmm:
         """The posterior over solutions that the `chosen` segments give, and the size τ of regional effects."""
 
         def pooled_at(regional: float) -> Posterior:
-            levels, states = (
-                find_levels(observation, segments, chosen, regional),
-                tumour_states(self.max_copies),
-            )
+            levels = find_levels(observation, segments, chosen, regional)
+            states = tumour_states(self.max_copies)
             return find_solutions(Search(levels, states, self.karyotypes, observation.response_prior))
 
         posterior = pooled_at(LRR_FLOOR)
         if (regional := posterior.solutions[0].regional) >= WAVY:
             posterior = pooled_at(regional)
-        regional, response = (
-            max(regional, posterior.solutions[0].regional),
-            posterior.solutions[0].scale.response,
-        )
-        is_poor = posterior.is_poor or observation.failed or regional > MOST_REGIONAL * response
+        best = posterior.solutions[0]
+        regional = max(regional, best.regional)
+        is_poor = posterior.is_poor or observation.failed or regional > MOST_REGIONAL * best.scale.response
         return replace(posterior, is_poor=is_poor), regional
 
     def weigh(self, probes: pd.DataFrame, sex: str | None) -> Sample:

@@ -14,10 +14,10 @@ import pandas as pd
 from ..core.basics import Array, InputError, provenance
 from ..core.genome import run_bounds
 from ..gphmm.fit import NOISY_LRR, check_options, prepared, result
+from ..gphmm.hills import Solution
 from ..gphmm.model import Known, allele_states
 from ..gphmm.result import FLAT, POOR_FIT, GphmmFit
 from ..gphmm.robust import Reading, RobustGphmm, Sample, choose, gather
-from ..gphmm.solutions import Solution
 from .genotypes import call_together, certain_calls, genotype_costs
 from .phase import agreement, mirrored_imbalance, phased
 from .result import PatientFit

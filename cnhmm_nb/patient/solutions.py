@@ -15,9 +15,9 @@ import pandas as pd
 
 from ..core.basics import Array
 from ..gphmm.decoding import Evidence, decode
+from ..gphmm.hills import Solution
 from ..gphmm.observation import RESPONSES, SPLIT_STEP
 from ..gphmm.robust import RobustGphmm, Sample, is_twin
-from ..gphmm.solutions import Solution
 from ..gphmm.states import Scale, distinct_pairs, doublings, misfit_variance
 from .shared import Shared
 
