@@ -7,7 +7,10 @@ import pandas as pd
 import pytest
 
 import cnhmm_nb as cn
+from cnhmm_nb.gphmm.fit import prepared
 from cnhmm_nb.gphmm.result import FLAT, POOR_FIT
+from cnhmm_nb.gphmm.robust import RobustGphmm
+from cnhmm_nb.patient.shared import share_segments
 from cnhmm_nb.simulate.arrays import AFFYMETRIX, ILLUMINA, REALISTIC, Platform, array_of, measure
 from cnhmm_nb.simulate.genomes import evolve, simulate_karyotype, simulate_person
 from cnhmm_nb.simulate.scores import score_alleles
@@ -203,6 +206,14 @@ def test_log_ratios_that_wander_from_arm_to_arm_give_no_number(seed):
     offsets = np.repeat(np.random.default_rng(seed).normal(0, 0.3, 40), 750)
     fit = cn.fit_gphmm(probes.assign(lrr=probes["lrr"] + offsets))
     assert POOR_FIT in fit.flags and np.isnan([fit.purity, fit.ploidy]).all()
+
+
+def test_a_wavy_sample_keeps_its_regional_effects_among_its_relatives(seed):
+    array = Patient(seed).rearrange().array(0.8, replace(ILLUMINA, regional=0.08))
+    table = prepared(array.probes, None, None, None)[0]
+    sample = RobustGphmm().weigh(table, None)
+    shared = share_segments([sample, sample], [table, table])
+    assert shared.evidence[0].regional == sample.evidence.regional > 0.05
 
 
 def test_a_tumour_swapped_with_its_normal_is_named(seed):

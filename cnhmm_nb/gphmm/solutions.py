@@ -15,24 +15,11 @@ import pandas as pd
 from scipy.special import logsumexp
 
 from ..core.basics import Array
-from cnhmm_nb.gphmm.grid import (
-    DNA,
-    FLAT_CHANCE,
-    POOR_CHANCE,
-    PURITIES,
-    UNEXPLAINED,
-    unexplained_densities,
-)
+from .grid import DNA, FLAT_CHANCE, POOR_CHANCE, PURITIES, UNEXPLAINED, unexplained_densities
 from .hills import Search, Solution, level_variances, weigh_hills
 from .levels import Levels
 from .observation import RESPONSES
-from cnhmm_nb.gphmm.states import (
-    FRACTIONS,
-    REGIONAL_PRIOR,
-    REGIONAL_SDS,
-    Scale,
-    student,
-)
+from .states import FRACTIONS, REGIONAL_PRIOR, REGIONAL_SDS, Scale, student
 from .urn import new_level
 
 # %% ../../nbs/gphmm/16_solutions.ipynb #c8be4f6b

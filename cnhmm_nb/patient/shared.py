@@ -100,8 +100,8 @@ def share_segments(samples: list[Sample], tables: list[pd.DataFrame]) -> Shared:
     starts, evidence, rows, ends, sizes = shared_starts(samples, places), [], [], [], []
     for sample, place in zip(samples, places, strict=True):
         bounds, own = own_stretches(sample, place, starts)
-        stretches, regional = sample.observation.summarise(bounds), sample.posterior.solutions[0].regional
-        evidence.append(weigh_segments(sample.observation, stretches, regional))
+        stretches = sample.observation.summarise(bounds)
+        evidence.append(weigh_segments(sample.observation, stretches, sample.evidence.regional))
         rows.append(own)
         ends.append(by_segment(place[bounds[1:] - 1], own))
         sizes.append(by_segment(np.diff(bounds), own))
