@@ -213,7 +213,7 @@ def test_a_wavy_sample_keeps_its_regional_effects_among_its_relatives(seed):
     table = prepared(array.probes, None, None, None)[0]
     sample = RobustGphmm().weigh(table, None)
     shared = share_segments([sample, sample], [table, table])
-    assert shared.evidence[0].regional == sample.evidence.regional > 0.05
+    assert shared.evidence[0].errors.regional == sample.evidence.errors.regional > 0.05
 
 
 def test_a_tumour_swapped_with_its_normal_is_named(seed):

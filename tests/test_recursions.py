@@ -22,12 +22,14 @@ def test_recursions_agree_with_hmmlearn(seed, n_states):
     bounds, landing = random_bounds(rng, n), rng.dirichlet(np.ones(n_states))
     table, rows = rng.dirichlet(np.ones(12), n_states).T, rng.integers(12, size=n)
     theirs = CategoricalHMM(n_states, n_features=12)
-    group = np.unique(rng.integers(4, size=n_states), return_inverse=True)[1]
-    start = np.bincount(group, landing)
-    within, moves = landing / start[group], rng.dirichlet(np.ones(len(start)), len(start))
+    shape = (2, 3) if n_states >= 6 else (1, 2)
+    group = rng.permutation(n_states) % np.prod(shape)
+    start, by_side = np.bincount(group, landing), [rng.dirichlet(np.ones(side), side) for side in shape]
+    within, moves = landing / start[group], np.kron(*by_side)
     theirs.startprob_, theirs.emissionprob_ = landing, table.T
     theirs.transmat_ = (1 - rate) * np.eye(n_states) + rate * moves[np.ix_(group, group)] * within
-    ours = smooth_jumps(table[rows], np.where(first_rows(bounds), 1.0, rate), group, within, moves, start)
+    jump = np.where(first_rows(bounds), 1.0, rate)
+    ours = smooth_jumps(table[rows], jump, group, within, *by_side, start.reshape(shape))
     np.testing.assert_allclose(ours, theirs.predict_proba(rows[:, None], np.diff(bounds)), atol=1e-8)
 
     costs = -np.log(table[rows])

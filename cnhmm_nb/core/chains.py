@@ -77,23 +77,21 @@ def viterbi_jumps(
 def smooth_jumps(
     likelihood: Array,  # e, steps by states
     jump: Array,  # r, at each step; exactly 1 where a chain starts
-    group: Array,  # g, of each state
+    group: Array,  # g, of each state: its row times the number of columns, plus its column
     within: Array,  # π
-    moves: Array,  # M, groups by groups
-    start: Array,  # the chance of each group where a chain starts
+    row_moves: Array,  # R, rows by rows
+    column_moves: Array,  # C, columns by columns
+    start: Array,  # rows by columns: the chance of each group where a chain starts
 ) -> Array:
     """The posterior of each state at each step, for a chain that stays or jumps."""
-    (n_steps, n_states), n_groups = likelihood.shape, len(moves)
-    chances, carried = np.empty((n_steps, n_states)), np.zeros(n_states)
-    summed, moved = np.empty(n_groups), np.empty(n_groups)
+    n_steps, n_states = likelihood.shape
+    chances, carried, table = np.empty((n_steps, n_states)), np.zeros(n_states), np.empty(start.shape)
+    summed = table.ravel()
     for t in range(n_steps):  # equation 3
         summed[:], total = 0, 0.0
         for k in range(n_states):
             summed[group[k]] += carried[k]
-        for to in range(n_groups):
-            moved[to] = start[to] if jump[t] == 1 else 0
-            for source in range(n_groups if jump[t] < 1 else 0):
-                moved[to] += summed[source] * moves[source, to]
+        moved = (start if jump[t] == 1 else row_moves.T @ table @ column_moves).ravel()
         for k in range(n_states):
             carried[k] = likelihood[t, k] * (
                 (1 - jump[t]) * carried[k] + jump[t] * within[k] * moved[group[k]]
@@ -103,17 +101,14 @@ def smooth_jumps(
             chances[t, k] = carried[k] = carried[k] / total
     carried[:] = 1
     for t in range(n_steps - 1, -1, -1):  # equation 4
-        summed[:], total, scale = 0, 0.0, 0.0
+        summed[:], total = 0, 0.0
         for k in range(n_states):
             chances[t, k] *= carried[k]
             total += chances[t, k]
             carried[k] *= likelihood[t, k]
             summed[group[k]] += within[k] * carried[k]
-        for source in range(n_groups):
-            moved[source] = 0
-            for to in range(n_groups):
-                moved[source] += (moves[source, to] if jump[t] < 1 else start[to]) * summed[to]
-            scale += moved[source]
+        moved = (np.ones(start.shape) if jump[t] == 1 else row_moves @ table @ column_moves.T).ravel()
+        scale = moved.sum()
         for k in range(n_states):
             chances[t, k] /= total
             carried[k] = ((1 - jump[t]) * carried[k] + jump[t] * moved[group[k]]) / scale

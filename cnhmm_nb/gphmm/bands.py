@@ -7,9 +7,10 @@ __all__ = ['TRIED', 'BALANCED_SHARE', 'RUN_SHARE', 'TRIED_PRIOR', 'APART', 'SLIV
            'SPREAD_MISFIT', 'MIDDLE_PRIOR', 'SPREAD_PRIOR', 'MIDDLE_RANGE', 'SPREAD_RANGE', 'CLEAR_WIDTHS', 'UNCLEAR',
            'USUAL_HET_SHARE', 'HOMOZYGOUS_SHARE', 'ONLY_HETS', 'END_REACH', 'FEW', 'NO_ENDS', 'TAILS', 'END_PRIOR',
            'END_MISFIT', 'SHAPE_SNPS', 'NEARLY_BALANCED', 'FAINT', 'FEWEST_BALANCED', 'COARSE_FACTORS', 'FLAT_TOPS',
-           'FINE_FACTORS', 'NARROWEST', 'EM_STEPS', 'WIDE_BINS', 'Blocks', 'snp_likelihoods', 'block_curves',
-           'split_posteriors', 'trend', 'fit_middle', 'is_clear', 'em_step', 'first_bands', 'absorbed', 'mean_splits',
-           'best_trial', 'narrowed', 'measure_bands', 'one_hill', 'misfit']
+           'FINE_FACTORS', 'PRIOR_BLOCKS', 'WEIGHT_STEPS', 'NARROWEST', 'EM_STEPS', 'WIDE_BINS', 'Blocks',
+           'snp_likelihoods', 'block_curves', 'split_posteriors', 'trend', 'fit_middle', 'is_clear', 'em_step',
+           'first_bands', 'absorbed', 'mean_splits', 'mixture_likelihoods', 'best_trial', 'narrowed', 'measure_bands',
+           'one_hill', 'misfit']
 
 # %% ../../nbs/gphmm/08_bands.ipynb #3e093082
 from dataclasses import dataclass, replace
@@ -198,6 +199,8 @@ FEWEST_BALANCED = 0.03  # of the SNPs; with fewer, EM's width stands
 COARSE_FACTORS = (0.7, 0.8, 0.9, 1, 1.1)  # EM errs on the wide side
 FLAT_TOPS = (0, 0.3, 0.45, 0.6, 0.75, 0.9)  # band widths; a wider split would show a dip in the middle
 FINE_FACTORS = (0.95, 0.975, 1, 1.025, 1.05)  # around the best so far
+PRIOR_BLOCKS = 30  # n₀: about a chromosome
+WEIGHT_STEPS = 8  # of EM; more change no choice of width
 NARROWEST = 0.1  # the share of those blocks that shows the flat top
 
 
@@ -206,12 +209,23 @@ def mean_splits(bands: Bands, blocks: Blocks) -> Array:
     return np.asarray(softmax(split_posteriors(bands, blocks), axis=1) @ TRIED)
 
 
+def mixture_likelihoods(curves: Array, prior: Array) -> Array:
+    """Equation 4 for each trial, from log likelihoods that are trials by blocks by splits."""
+    best = curves.max(axis=2, keepdims=True)
+    likelihoods, weights = np.exp(curves - best), np.tile(prior, (len(curves), 1))
+    for _ in range(WEIGHT_STEPS):
+        seen = weights * (likelihoods / (likelihoods @ weights[..., None])).sum(axis=1)
+        weights = (seen + PRIOR_BLOCKS * prior) / (curves.shape[1] + PRIOR_BLOCKS)
+    by_block = np.log(likelihoods @ weights[..., None]) + best
+    return np.asarray(by_block.sum(axis=(1, 2)) + PRIOR_BLOCKS * np.log(weights) @ prior)
+
+
 def best_trial(trials: list[Bands], blocks: Blocks, chosen: Array, tried: Array) -> Bands:
     """Of some trial bands, those that make the `chosen` blocks most likely, summed over the `tried` splits."""
     used, classes = np.unique(blocks.classes[chosen], return_inverse=True)
-    blocks = replace(blocks, counts=blocks.counts[chosen], classes=classes)
-    curves = [split_posteriors(trial.of(used), blocks, tried) for trial in trials]
-    return trials[int(np.logaddexp.reduce(curves, axis=2).sum(axis=1).argmax())]
+    blocks, prior = replace(blocks, counts=blocks.counts[chosen], classes=classes), TRIED_PRIOR[tried]
+    curves = np.array([split_posteriors(trial.of(used), blocks, tried) for trial in trials]) - np.log(prior)
+    return trials[int(mixture_likelihoods(curves, prior / prior.sum()).argmax())]
 
 
 def narrowed(bands: Bands, blocks: Blocks) -> Bands:

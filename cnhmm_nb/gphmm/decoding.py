@@ -4,9 +4,9 @@
 
 # %% auto #0
 __all__ = ['SHORT_EVENTS', 'SURE_ODDS', 'SURE_CUT', 'MOST_AMPLIFIED', 'VARIANT_MISFIT', 'NEARLY_NORMAL', 'NEVER_ZERO',
-           'SAME_GENOTYPE', 'ONE_COPY_AWAY', 'PRIOR_SEGMENTS', 'VARIANT_CHANCE', 'AMPLICON_CHANCE', 'ROUNDS',
-           'Evidence', 'jump_chances', 'weigh_segments', 'amplified_states', 'in_the_normal', 'emissions',
-           'genotype_moves', 'Decoded', 'chain_states', 'decode']
+           'PRIOR_SEGMENTS', 'SAME_GENOTYPE', 'ONE_COPY_AWAY', 'NEW_CHANGES', 'DIRECTIONS', 'VARIANT_CHANCE',
+           'AMPLICON_CHANCE', 'ROUNDS', 'Evidence', 'jump_chances', 'weigh_segments', 'amplified_states',
+           'in_the_normal', 'emissions', 'genotype_moves', 'subclone_moves', 'Decoded', 'chain_states', 'decode']
 
 # %% ../../nbs/gphmm/17_decoding.ipynb #2357cd06
 from dataclasses import dataclass
@@ -16,13 +16,14 @@ import numpy as np
 
 from ..core.basics import Array
 from ..core.chains import smooth_jumps
-from .levels import LONG_SEGMENT
+from .levels import GENOME, LONG_SEGMENT
 from cnhmm_nb.gphmm.observation import (
     CLEAR,
     DECISIVE,
     RUN,
     SHORT_RUN,
     SPLITS,
+    TINY,
     Observation,
     Stretches,
     mean_and_variance,
@@ -30,15 +31,15 @@ from cnhmm_nb.gphmm.observation import (
 from .prior import KaryotypePrior
 from .segments import merging_losses
 from cnhmm_nb.gphmm.states import (
-    FRACTION_ODDS,
+    FRACTION_CHANCES,
     LRR_FLOOR,
+    Errors,
     Scale,
     States,
     clonal,
     distinct_pairs,
     doublings,
     inherited_states,
-    misfit_variance,
     run_chance,
     state_likelihoods,
     tumour_states,
@@ -60,7 +61,7 @@ class Evidence:
     run: Array  # the likelihood of an inherited run, times its prior odds
     bare: Array  # whether it is long, and surely has no inner bands
     usual: float  # the genome's mean log ratio
-    regional: float  # τ
+    errors: Errors
     width: Array  # the probes over which the segment's start is in doubt
     jump: Array  # the chance that the state is drawn anew there
     normal_lrr: Array  # the matched normal's, above its usual one; NaN without it
@@ -68,7 +69,7 @@ class Evidence:
 
     def misfit(self, lrr: Array) -> Array:
         """The variance of the random effects at any log ratios."""
-        return misfit_variance(lrr, self.usual, self.regional)
+        return self.errors.variance(lrr - self.usual)
 
 # %% ../../nbs/gphmm/17_decoding.ipynb #600baa12
 def jump_chances(observation: Observation, segments: Stretches) -> tuple[Array, Array]:
@@ -85,9 +86,10 @@ def jump_chances(observation: Observation, segments: Stretches) -> tuple[Array, 
     return width, np.minimum(jump, SURE_CUT)
 
 
-def weigh_segments(observation: Observation, segments: Stretches, regional: float = LRR_FLOOR) -> Evidence:
+def weigh_segments(observation: Observation, segments: Stretches, errors: Errors) -> Evidence:
     """Everything about the segments that does not depend on the solution."""
-    likelihood = observation.blurred(segments.curves, segments.lrr)
+    likelihood = observation.blurred(segments.curves, segments.lrr)[:, errors.roughness]
+    likelihood /= likelihood.max(axis=1, keepdims=True)
     width, jump = jump_chances(observation, segments)
     with_bands, without = likelihood[:, : RUN // 2].max(axis=1), likelihood[:, RUN]
     bare, banded = (with_bands < without / SURE_ODDS) & (segments.bases >= SHORT_RUN), without < 1 / SURE_ODDS
@@ -104,7 +106,7 @@ def weigh_segments(observation: Observation, segments: Stretches, regional: floa
         run_chance(segments.bases) * likelihood[:, RUN],
         bare,
         float(np.average(segments.lrr, weights=segments.weight)),
-        max(regional, LRR_FLOOR),  # levels average some of it away, and single segments do not
+        errors._replace(regional=max(errors.regional, LRR_FLOOR)),  # levels average some of τ away
         width,
         jump,
         normal_lrr,
@@ -154,6 +156,7 @@ def emissions(evidence: Evidence, rows: Array, states: States, scale: Scale) -> 
     return np.asarray(likelihood / likelihood.max(axis=1, keepdims=True) + NEVER_ZERO)
 
 # %% ../../nbs/gphmm/17_decoding.ipynb #4ac8b0f8
+PRIOR_SEGMENTS = 10  # the prior counts as this many segments, beside the tumour's own
 SAME_GENOTYPE, ONE_COPY_AWAY = 0.1, 0.6  # m₀ and m₁
 
 
@@ -163,6 +166,23 @@ def genotype_moves(genotypes: Array, start: Array) -> Array:
     n_near = np.maximum(near.sum(axis=1, keepdims=True), 1)
     moves = SAME_GENOTYPE * np.eye(len(start)) + ONE_COPY_AWAY * near / n_near
     return np.asarray(moves + (1 - moves.sum(axis=1, keepdims=True)) * start)
+
+# %% ../../nbs/gphmm/17_decoding.ipynb #8486ef41
+NEW_CHANGES = 30  # N: a tumour's subclones have about fifteen changes, each with two ends
+DIRECTIONS = np.array([0.45, 0.1, 0.45])  # of a loss, a copy-neutral swap and a gain
+
+
+def subclone_moves(
+    states: States, fractions: Array | float, same: float, *, may_be_new: bool
+) -> tuple[Array, Array, Array]:
+    """Each state's change; equation 3, changes by changes; and w. `fractions` is a solution's, and `same` is s."""
+    direction = np.sign((states.subclone - states.clone).sum(axis=1).round()).astype(int)
+    change = np.where(states.fraction > 0, len(DIRECTIONS) * states.fraction_class + direction - 1, 0)
+    counts = fractions + np.zeros(len(FRACTION_CHANCES) + 1)
+    mixed = (counts[1:] + FRACTION_CHANCES) * (may_be_new | (counts[1:] >= 0.5))
+    start = np.append((1 - same) * counts[0] + PRIOR_SEGMENTS, np.outer(mixed, DIRECTIONS))
+    start /= start.sum()
+    return change, same * np.eye(len(start)) + (1 - same) * start, start
 
 # %% ../../nbs/gphmm/17_decoding.ipynb #b20e0c14
 @dataclass(frozen=True)
@@ -192,7 +212,6 @@ def chain_states(
     return states + inherited_states() if germline[0] else states
 
 # %% ../../nbs/gphmm/17_decoding.ipynb #ebe018a7
-PRIOR_SEGMENTS = 10  # the prior counts as this many segments, beside the tumour's own
 VARIANT_CHANCE = 0.1  # of an inherited variant within its host's group, before its length is weighed
 AMPLICON_CHANCE = 1e-3  # added to every genotype's, so that those beyond the prior's table can be reached
 ROUNDS = 2  # a third changes hardly any call
@@ -209,7 +228,7 @@ def decode(
 ) -> Decoded:
     """The states of the segments in `rows`, which are whole chromosomes with one germline."""
     states = chain_states(evidence, rows, scale, max_copies, germline)
-    is_variant, fraction = (states.germline != germline).any(axis=1), states.fraction_class
+    is_variant = (states.germline != germline).any(axis=1)
     hosts = np.where(is_variant[:, None], states.subclone, states.clone)
     genotypes, places = distinct_pairs(np.vstack([states.clone, hosts]))
     clone, group = places.reshape(2, -1)
@@ -219,14 +238,25 @@ def decode(
 
     likelihood, seen = emissions(evidence, rows, states, scale), np.zeros(len(clone))
     counts_for = np.minimum(evidence.segments.bases[rows] / LONG_SEGMENT, 1)
-    is_allowed = (np.arange(len(FRACTION_ODDS)) == 0) | (fractions >= 0.5) | bool(germline[0])
-    fractions = (fractions + PRIOR_SEGMENTS * FRACTION_ODDS) * is_allowed
-    within = np.where(is_variant, VARIANT_CHANCE, fractions[fraction] / fractions.sum() * states.chance)
+    n_cuts, n_new = (
+        (evidence.jump[rows] < 1).sum(),
+        NEW_CHANGES * evidence.segments.bases[rows].sum() / GENOME,
+    )
+    change, change_moves, change_start = subclone_moves(
+        states, fractions, n_cuts / (n_cuts + n_new), may_be_new=bool(germline[0])
+    )
+    cell = group * len(change_start) + change
+    within = np.where(
+        is_variant,
+        VARIANT_CHANCE,
+        states.chance / np.bincount(cell, states.chance * ~is_variant)[cell].clip(TINY),
+    )
     for _ in range(ROUNDS):
         start = np.bincount(group, seen, len(genotypes)) + PRIOR_SEGMENTS * usual
         start /= start.sum()
+        moves = genotype_moves(genotypes, start), change_moves
         chances = smooth_jumps(
-            likelihood, evidence.jump[rows], group, within, genotype_moves(genotypes, start), start
+            likelihood, evidence.jump[rows], cell, within, *moves, np.outer(start, change_start)
         )
         seen = counts_for @ chances * ~is_variant
     return Decoded(states, chances, genotypes, clone)

@@ -103,7 +103,7 @@ def grid_likelihood(levels: Levels, pictures: Array, tried: Array) -> Array:
 
 # %% ../../nbs/gphmm/14_grid.ipynb #b9adf6bf
 FLAT_CHANCE, PURE_CHANCE, POOR_CHANCE = 0.5, 0.1, 0.001  # of no tumour, of a cell line, and of a failed assay
-SCARCE = 0.15  # samples with less tumour than this are seldom assayed
+SCARCE = 0.1  # samples with less tumour than this are seldom assayed
 
 
 def cell_priors(purities: Array, response_prior: Array) -> Array:

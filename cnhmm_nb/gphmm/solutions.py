@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['FLAT_READINESS', 'POOR_READINESS', 'BASELINE_STEP', 'BASELINES', 'SAME_PURITY', 'SAME_PLOIDY', 'SAME_CALLS',
            'MOST_UNEXPLAINED', 'log_partition', 'flat_solution', 'poor_log_mass', 'is_same', 'distinct', 'Posterior',
-           'find_solutions', 'at_purity', 'twin_of']
+           'find_solutions', 'at_purity']
 
 # %% ../../nbs/gphmm/16_solutions.ipynb #bd1e11a9
 from dataclasses import dataclass, replace
@@ -16,10 +16,10 @@ from scipy.special import logsumexp
 
 from ..core.basics import Array
 from .grid import DNA, FLAT_CHANCE, POOR_CHANCE, PURITIES, UNEXPLAINED, unexplained_densities
-from .hills import Search, Solution, level_variances, weigh_hills
+from .hills import Search, Solution, weigh_hills
 from .levels import Levels
 from .observation import RESPONSES
-from .states import FRACTIONS, REGIONAL_PRIOR, REGIONAL_SDS, Scale, student
+from .states import ERRORS, ERRORS_PRIOR, FRACTIONS, Scale, student
 from .urn import new_level
 
 # %% ../../nbs/gphmm/16_solutions.ipynb #c8be4f6b
@@ -39,17 +39,18 @@ def flat_solution(search: Search) -> Solution:
     levels = search.levels
     baselines = levels.share @ levels.lrr + BASELINES
     normal = (
-        student(levels.lrr - baselines[:, None], level_variances(levels)[:, None]) * levels.likelihood[:, 0]
+        student(levels.lrr - baselines[:, None], levels.variances.T[:, None])
+        * levels.likelihoods.T[0, :, None]
     )
     artefact = UNEXPLAINED ** np.maximum(levels.draws, levels.events) * unexplained_densities(levels)
-    logs = np.log(normal + artefact).sum(axis=2)  # τ by baselines
-    logs += np.log(BASELINE_STEP * FLAT_CHANCE * REGIONAL_PRIOR[:, None]) + log_partition(
+    logs = np.log(normal + artefact).sum(axis=2)  # `ERRORS` by baselines
+    logs += np.log(BASELINE_STEP * FLAT_CHANCE * ERRORS_PRIOR[:, None]) + log_partition(
         levels, FLAT_READINESS
     )
     scale = Scale(1.0, float(RESPONSES @ search.response_prior), float(baselines[logs.max(axis=0).argmax()]))
-    regional = REGIONAL_SDS[logsumexp(logs, axis=1).argmax()]
+    errors = ERRORS[logsumexp(logs, axis=1).argmax()]
     genotypes, fractions = np.ones((len(levels.lrr), 2)), levels.events.sum() * np.eye(len(FRACTIONS) + 1)[0]
-    return Solution(scale, float(logsumexp(logs)), genotypes, 2.0, 0, regional, True, fractions)
+    return Solution(scale, float(logsumexp(logs)), genotypes, 2.0, 0, errors, True, fractions)
 
 
 def poor_log_mass(levels: Levels) -> float:
@@ -127,8 +128,3 @@ def at_purity(posterior: Posterior, purity: float) -> list[Solution]:
     search, best = posterior.search, next((s.log_mass for s in posterior.solutions if not s.flat), None)
     hills, _ = weigh_hills(search, np.array([purity]), best)
     return distinct([replace(hill, flat=False) for hill in hills], search.levels.share)
-
-# %% ../../nbs/gphmm/16_solutions.ipynb #3a1e024a
-def twin_of(purity: float, ploidy: float, doubled: bool) -> tuple[float, float]:
-    """The purity and ploidy at which a genome, halved if it is doubled and else doubled, gives the same signal."""
-    return (2 * purity / (1 + purity), ploidy / 2) if doubled else (purity / (2 - purity), 2 * ploidy)

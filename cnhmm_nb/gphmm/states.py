@@ -5,20 +5,21 @@
 # %% auto #0
 __all__ = ['FRACTIONS', 'SUBCLONAL_ODDS', 'FRACTION_CHANCES', 'FRACTION_ODDS', 'MOST_OF_A_PARENT', 'COMMON_VARIANT',
            'SHORT_AND_INHERITED', 'COMMON_RUN', 'CLOSE_KIN_RUN', 'CLOSE_KIN', 'DEEPEST', 'LRR_FLOOR', 'LRR_MISFIT',
-           'REGIONAL_SDS', 'REGIONAL_PRIOR', 'LEVEL_TAIL', 'T_PEAK', 'States', 'distinct_pairs', 'clonal', 'subclonal',
-           'tumour_states', 'inherited_states', 'variant_odds', 'run_chance', 'doublings', 'Scale', 'misfit_variance',
-           'student', 'at_splits', 'state_likelihoods']
+           'ERRORS', 'ERRORS_PRIOR', 'LEVEL_TAIL', 'T_PEAK', 'States', 'distinct_pairs', 'clonal', 'subclonal',
+           'tumour_states', 'inherited_states', 'variant_odds', 'run_chance', 'doublings', 'Scale', 'Errors', 'student',
+           'at_splits', 'state_likelihoods']
 
 # %% ../../nbs/gphmm/11_states.ipynb #0b1b1969
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import cache, cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from ..core.basics import Array
 from .model import allele_states
-from .observation import RUN, SPLIT_STEP, TINY
+from .observation import ROUGHNESS, RUN, SPLIT_STEP, TINY
 
 # %% ../../nbs/gphmm/11_states.ipynb #c57419b3
 @dataclass(frozen=True, eq=False)
@@ -42,13 +43,6 @@ class States:
     def tumour(self) -> Array:
         """The copies in an average tumour cell, states by 2."""
         return np.asarray(self.clone + self.fraction[:, None] * (self.subclone - self.clone))
-
-    @cached_property
-    def totals(self) -> tuple[Array, Array]:
-        """One state for each distinct amount of DNA, and each state's place among those."""
-        pairs = self.tumour.sum(axis=1).astype(np.float32) + 1j * self.germline.sum(axis=1)
-        _, first, place = np.unique(pairs, return_index=True, return_inverse=True)
-        return first, place
 
     @cached_property
     def fraction_class(self) -> Array:
@@ -157,16 +151,30 @@ def doublings(dna: Array) -> Array:
 
 @dataclass(frozen=True)
 class Scale:
-    """The three numbers that turn a state into its expected signal."""
+    """What turns a state into its expected signal."""
 
     purity: float
     response: float  # γ
     baseline: float  # o: the log ratio of two copies per cell
+    misses: tuple[
+        tuple[float, ...], ...
+    ] = ()  # a genotype's minor and major, and its miss in log ratio and split
 
     def expected(self, states: States) -> tuple[Array, Array]:
         """Each state's log ratio and split."""
         dna, split = states.signal(self.purity)
-        return self.baseline + self.response * doublings(dna), split
+        lrr = self.baseline + self.response * doublings(dna)
+        if not self.misses:
+            return lrr, split
+        misses, fraction = np.array(self.misses), states.fraction[:, None]
+        main, other = (
+            (np.sort(cells) @ [1, 1j])[:, None] == misses[:, :2] @ [1, 1j]
+            for cells in (states.clone, states.subclone)
+        )
+        shares = ((1 - fraction) * main + fraction * other) * (states.germline == 1).all(
+            axis=1, keepdims=True
+        )
+        return lrr + shares @ misses[:, 2], np.clip(split + shares @ misses[:, 3], 0, 0.5)
 
     def floored(self, lrr: Array) -> Array:
         """Log ratios, with those below the deepest that counts raised to it."""
@@ -180,13 +188,23 @@ class Scale:
 # %% ../../nbs/gphmm/11_states.ipynb #63e6209f
 LRR_FLOOR = 0.016  # real regions of one genotype differ by this much
 LRR_MISFIT = 0.08  # and a genotype misses the curve by this share of its height
-REGIONAL_SDS = LRR_FLOOR * 2.0 ** np.arange(-1, 5)  # τ, for samples with ever stronger waves
-REGIONAL_PRIOR = np.array([0.3, 0.3, 0.3, 0.095, 0.0048, 0.0002])
 
 
-def misfit_variance(lrr: Array, usual: float, regional: float = LRR_FLOOR) -> Array:
-    """The variance by which regions at these log ratios miss the curve, if the genome's mean is `usual`."""
-    return np.asarray(regional**2 + (LRR_MISFIT * np.maximum(lrr - usual, DEEPEST)) ** 2)
+class Errors(NamedTuple):
+    """The sizes of one sample's random effects."""
+
+    regional: float = LRR_FLOOR  # τ
+    roughness: int = 0  # ρ, as a place in `ROUGHNESS`
+
+    def variance(self, height: Array) -> Array:
+        """By which regions miss the curve, if their log ratios are this far above the genome's mean."""
+        miss = ROUGHNESS[self.roughness] * LRR_MISFIT * np.maximum(height, DEEPEST)
+        return np.asarray(self.regional**2 + miss**2)
+
+
+ERRORS = [Errors(LRR_FLOOR * factor) for factor in (0.5, 1, 2, 4, 8, 16)]
+ERRORS += [Errors(errors.regional, roughness=1) for errors in ERRORS[:3]]
+ERRORS_PRIOR = np.array([0.15, 0.15, 0.15, 0.095, 0.0048, 0.0002, 0.15, 0.15, 0.15])
 
 # %% ../../nbs/gphmm/11_states.ipynb #5f7ba70c
 LEVEL_TAIL = 4
@@ -202,7 +220,9 @@ def at_splits(likelihood: Array, splits: Array) -> Array:
     """Likelihoods (rows by `SPLITS`) at any splits, by straight lines between those of the grid."""
     below = np.minimum(splits / SPLIT_STEP, RUN - 2).astype(int)
     part = splits / SPLIT_STEP - below
-    return np.asarray((1 - part) * likelihood.take(below, axis=1) + part * likelihood.take(below + 1, axis=1))
+    return np.asarray(
+        (1 - part) * likelihood.take(below, axis=-1) + part * likelihood.take(below + 1, axis=-1)
+    )
 
 # %% ../../nbs/gphmm/11_states.ipynb #f293cb43
 def state_likelihoods(
@@ -215,8 +235,8 @@ def state_likelihoods(
     misfit: Callable[[Array], Array] | None = None,
 ) -> Array:
     """Equation 3, stretches by states. Each array has a row per stretch."""
-    (mean, split), (first, place) = scale.expected(states), states.totals
-    mean = mean[first]
+    mean, split = scale.expected(states)
+    mean, place = np.unique(mean.astype(np.float32), return_inverse=True)  # many states have the same DNA
     variance = variance[..., None] + (misfit(mean) if misfit else 0)
     fits = student(scale.floored(lrr)[:, None] - mean, variance, tail).take(place, axis=-1)
     fits *= at_splits(likelihood, split)

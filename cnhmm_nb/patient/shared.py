@@ -101,7 +101,7 @@ def share_segments(samples: list[Sample], tables: list[pd.DataFrame]) -> Shared:
     for sample, place in zip(samples, places, strict=True):
         bounds, own = own_stretches(sample, place, starts)
         stretches = sample.observation.summarise(bounds)
-        evidence.append(weigh_segments(sample.observation, stretches, sample.evidence.regional))
+        evidence.append(weigh_segments(sample.observation, stretches, sample.evidence.errors))
         rows.append(own)
         ends.append(by_segment(place[bounds[1:] - 1], own))
         sizes.append(by_segment(np.diff(bounds), own))

@@ -17,8 +17,9 @@ from ..core.basics import Array
 from ..gphmm.decoding import Evidence, decode
 from ..gphmm.hills import Solution
 from ..gphmm.observation import RESPONSES, SPLIT_STEP
-from ..gphmm.robust import RobustGphmm, Sample, is_twin
-from ..gphmm.states import Scale, distinct_pairs, doublings, misfit_variance
+from ..gphmm.robust import RobustGphmm, Sample
+from ..gphmm.states import Errors, Scale, distinct_pairs, doublings
+from ..gphmm.twins import is_twin
 from .shared import Shared
 
 # %% ../../nbs/patient/01_solutions.ipynb #612850ea
@@ -51,7 +52,7 @@ def fits(evidence: Evidence, rows: Array, genotypes: Array, scales: Array) -> Ar
     minor, major = genotypes[..., 0], genotypes[..., 1]
     dna = purity * (minor + major) + 2 * (1 - purity)
     split = purity * np.abs(major - minor) / np.maximum(2 * dna, 1e-9)
-    variance = segments.variance[rows] + misfit_variance(segments.lrr[rows], evidence.usual)
+    variance = segments.variance[rows] + Errors().variance(segments.lrr[rows] - evidence.usual)
     z2 = (segments.lrr[rows] - baseline - response * doublings(dna)) ** 2 / variance
     alleles = evidence.alleles[rows, np.rint(split / SPLIT_STEP).astype(int)] + evidence.run[rows]
     tail = 1 + z2 / 4  # to the power of -2.5, this is Student's t, as in GPHMM

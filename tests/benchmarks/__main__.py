@@ -6,6 +6,7 @@ from importlib import import_module
 from tests.notebooks import ROOT
 
 BENCHMARKS = [
+    "twin_examples",
     "peer_speed",
     "reader_speed",
     "budgets",
