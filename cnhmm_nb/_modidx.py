@@ -656,6 +656,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                        'cnhmm_nb/gphmm/solutions.py'),
                                           'cnhmm_nb.gphmm.solutions.flat_solution': ( 'gphmm/solutions.html#flat_solution',
                                                                                       'cnhmm_nb/gphmm/solutions.py'),
+                                          'cnhmm_nb.gphmm.solutions.is_poor_fit': ( 'gphmm/solutions.html#is_poor_fit',
+                                                                                    'cnhmm_nb/gphmm/solutions.py'),
                                           'cnhmm_nb.gphmm.solutions.is_same': ( 'gphmm/solutions.html#is_same',
                                                                                 'cnhmm_nb/gphmm/solutions.py'),
                                           'cnhmm_nb.gphmm.solutions.log_partition': ( 'gphmm/solutions.html#log_partition',

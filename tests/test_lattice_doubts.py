@@ -6,6 +6,7 @@ import pytest
 import cnhmm_nb as cn
 from cnhmm_nb.gphmm.result import FLAT
 from cnhmm_nb.simulate.arrays import AFFYMETRIX, REALISTIC
+from cnhmm_nb.simulate.splices import splice_array
 from tests.test_one_sample import Patient, per_probe
 
 pytestmark = pytest.mark.parametrize("seed", [0, 1])
@@ -69,3 +70,14 @@ def test_a_genotype_that_misses_the_curve_is_no_subclone(seed):
     probes, common = patient.array(0.4, REALISTIC).probes, (np.sort(patient.copies.T) == [1, 2]).all(axis=1)
     fit = cn.fit_gphmm(probes.assign(lrr=probes["lrr"] + 0.06 * common))
     assert abs(fit.purity - 0.4) < 0.05 and fit.probes["subclonal"].mean() < 0.02
+
+
+def test_a_normal_sample_of_real_probes_has_no_subclones(real, seed):
+    real("crl2324")
+    fit = cn.fit_gphmm(splice_array(200_000, fraction=0, seed=(320, 323)[seed]).probes)
+    assert FLAT in fit.flags and fit.probes["subclonal"].mean() < 0.01
+
+
+def test_the_dilutions_of_one_clone_have_few_subclones(real, seed):
+    series = real("crl2324")
+    assert cn.fit_gphmm(series[series["fraction"] == (0.3, 0.34)[seed]]).probes["subclonal"].mean() < 0.05

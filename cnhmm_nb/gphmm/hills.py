@@ -145,16 +145,21 @@ TRUSTED_SHARE = 0.03  # w₀: about one chromosome arm
 SPLIT_REACH = 0.02  # the SD of that prior: the most by which real genotypes miss their split
 
 
-def with_misses(scale: Scale, levels: Levels, genotypes: Array, is_clonal: Array) -> Scale:
-    """The scale with equation 2, given each level's genotype and whether it is surely clonal."""
+def with_misses(scale: Scale, levels: Levels, genotypes: Array, chances: Array) -> Scale:
+    """The scale with equation 2, given the chances that levels are clonal: levels by `genotypes`."""
     lrr, split = scale.expected(clonal(genotypes))
-    steps = SPLITS - split[:, None]
+    steps = SPLITS - split[chances.argmax(axis=1), None]
     seen = SPLITS[(levels.likelihood * np.exp(-(steps**2) / (2 * SPLIT_REACH**2))).argmax(axis=1)]
-    found, place = distinct_pairs(genotypes)
-    weights = np.eye(len(found))[:, place] * levels.share * is_clonal  # genotypes by levels
-    misses = weights @ np.column_stack([scale.floored(levels.lrr) - lrr, seen - split])
-    misses /= weights.sum(axis=1, keepdims=True) + TRUSTED_SHARE
-    return replace(scale, misses=tuple(map(tuple, np.hstack([found, misses])[weights.any(axis=1)])))
+
+    def mean(misses: Array, counts: Array) -> Array:
+        weights = levels.share[:, None] * counts
+        return np.asarray((weights * misses).sum(axis=0) / (weights.sum(axis=0) + TRUSTED_SHARE))
+
+    sure, balanced = chances > SURELY, chances[:, split == 0].sum(axis=1, keepdims=True)
+    in_lrr = mean(scale.floored(levels.lrr)[:, None] - lrr, sure)
+    in_split = mean(seen[:, None] - split, np.where(split == 0, balanced, sure))
+    misses = np.column_stack([genotypes, in_lrr, in_split])[(in_lrr != 0) | (in_split != 0)]
+    return replace(scale, misses=tuple(map(tuple, misses)))
 
 # %% ../../nbs/gphmm/16_hills.ipynb #eae22238
 DELETED_BASES = 15e6  # the chance of homozygous deletions falls by e for each such length of them
@@ -184,7 +189,7 @@ def read_hill(
     has_trunk = (is_clonal & (called != called[0, 0]).any(axis=1)).any()
     ploidy = levels.share @ scale.copies(levels.lrr)
     fractions = levels.events @ chances.sum(axis=1)
-    scale = with_misses(scale, levels, called, chances[..., 0].max(axis=1) > SURELY)
+    scale = with_misses(scale, levels, genotypes, chances[..., 0])
     return Solution(scale, log_mass, called, ploidy, unexplained, errors, not has_trunk, fractions)
 
 # %% ../../nbs/gphmm/16_hills.ipynb #248f2e4d

@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['FLAT_READINESS', 'POOR_READINESS', 'BASELINE_STEP', 'BASELINES', 'SAME_PURITY', 'SAME_PLOIDY', 'SAME_CALLS',
-           'MOST_UNEXPLAINED', 'log_partition', 'flat_solution', 'poor_log_mass', 'is_same', 'distinct', 'Posterior',
-           'find_solutions', 'at_purity']
+           'MOST_UNEXPLAINED', 'MOST_REGIONAL', 'log_partition', 'flat_solution', 'poor_log_mass', 'is_same',
+           'distinct', 'Posterior', 'find_solutions', 'at_purity', 'is_poor_fit']
 
 # %% ../../nbs/gphmm/16_solutions.ipynb #bd1e11a9
 from dataclasses import dataclass, replace
@@ -16,10 +16,10 @@ from scipy.special import logsumexp
 
 from ..core.basics import Array
 from .grid import DNA, FLAT_CHANCE, POOR_CHANCE, PURITIES, UNEXPLAINED, unexplained_densities
-from .hills import Search, Solution, weigh_hills
+from .hills import Search, Solution, weigh_hills, with_misses
 from .levels import Levels
-from .observation import RESPONSES
-from .states import ERRORS, ERRORS_PRIOR, FRACTIONS, Scale, student
+from .observation import RESPONSES, Observation
+from .states import ERRORS, ERRORS_PRIOR, FRACTIONS, Errors, Scale, student
 from .urn import new_level
 
 # %% ../../nbs/gphmm/16_solutions.ipynb #c8be4f6b
@@ -47,10 +47,12 @@ def flat_solution(search: Search) -> Solution:
     logs += np.log(BASELINE_STEP * FLAT_CHANCE * ERRORS_PRIOR[:, None]) + log_partition(
         levels, FLAT_READINESS
     )
-    scale = Scale(1.0, float(RESPONSES @ search.response_prior), float(baselines[logs.max(axis=0).argmax()]))
-    errors = ERRORS[logsumexp(logs, axis=1).argmax()]
+    errors, baseline = logsumexp(logs, axis=1).argmax(), logs.max(axis=0).argmax()
+    scale = Scale(1.0, float(RESPONSES @ search.response_prior), float(baselines[baseline]))
+    is_normal = (normal / (normal + artefact))[errors, baseline]
+    scale = with_misses(scale, levels, np.ones((1, 2)), is_normal[:, None])
     genotypes, fractions = np.ones((len(levels.lrr), 2)), levels.events.sum() * np.eye(len(FRACTIONS) + 1)[0]
-    return Solution(scale, float(logsumexp(logs)), genotypes, 2.0, 0, errors, True, fractions)
+    return Solution(scale, float(logsumexp(logs)), genotypes, 2.0, 0, ERRORS[errors], True, fractions)
 
 
 def poor_log_mass(levels: Levels) -> float:
@@ -99,11 +101,9 @@ class Posterior:
     search: Search
     solutions: list[Solution]  # most probable first
     log_total: float  # the log mass of all of them
-    is_poor: bool  # whether the levels are better explained as no tumour's at all
     surface: pd.DataFrame  # the log posterior, purities by ploidies
 
 # %% ../../nbs/gphmm/16_solutions.ipynb #73e67873
-MOST_UNEXPLAINED = 1 / 3
 _PLOIDIES = np.arange(20, 141) / 20  # the columns of the surface
 _LOWEST = -99  # nats: the surface is cut off here
 
@@ -115,12 +115,9 @@ def find_solutions(search: Search) -> Posterior:
         [flat_solution(search), *(hill for hill in hills if not hill.flat)], search.levels.share
     )
     log_total = float(logsumexp([solution.log_mass for solution in solutions]))
-    is_poor = poor_log_mass(search.levels) > log_total or solutions[0].unexplained > MOST_UNEXPLAINED
     rows = zip(PURITIES, (by_dna - log_total).clip(_LOWEST), strict=True)
     surface = [np.interp(np.log2(1 - purity + purity * _PLOIDIES / 2), DNA, row) for purity, row in rows]
-    return Posterior(
-        search, solutions, log_total, is_poor, pd.DataFrame(np.array(surface), PURITIES, _PLOIDIES)
-    )
+    return Posterior(search, solutions, log_total, pd.DataFrame(np.array(surface), PURITIES, _PLOIDIES))
 
 
 def at_purity(posterior: Posterior, purity: float) -> list[Solution]:
@@ -128,3 +125,18 @@ def at_purity(posterior: Posterior, purity: float) -> list[Solution]:
     search, best = posterior.search, next((s.log_mass for s in posterior.solutions if not s.flat), None)
     hills, _ = weigh_hills(search, np.array([purity]), best)
     return distinct([replace(hill, flat=False) for hill in hills], search.levels.share)
+
+# %% ../../nbs/gphmm/16_solutions.ipynb #bf9b2648
+MOST_UNEXPLAINED = 1 / 3  # of the genome
+MOST_REGIONAL = 0.18  # doublings: a third of the step from two copies to three
+
+
+def is_poor_fit(observation: Observation, posterior: Posterior, errors: Errors) -> bool:
+    """Whether no solution describes the sample."""
+    best = posterior.solutions[0]
+    return bool(
+        observation.failed
+        or poor_log_mass(posterior.search.levels) > posterior.log_total
+        or best.unexplained > MOST_UNEXPLAINED
+        or errors.regional > MOST_REGIONAL * best.scale.response
+    )

@@ -146,7 +146,7 @@ def _failures(regions: dict[str, Region]) -> dict[str, str]:
         for name in noise
         if noise[name] > max(NOISY_LRR, 2 * usual)
     }
-    return noisy | {name: POOR_FIT for name, one in regions.items() if one.sample.posterior.is_poor}
+    return noisy | {name: POOR_FIT for name, one in regions.items() if one.sample.is_poor}
 
 # %% ../../nbs/patient/05_fit.ipynb #10e94a73
 def combine_regions(regions: dict[str, Region], genome: str | None = None) -> PatientFit:
