@@ -63,7 +63,7 @@ def odd_changes(decoded: Decoded, bases: Array, starts: Array) -> tuple[int, flo
     return int(long_odd + np.clip(short_odd - short_mixed, 0, long_odd)), float(odd @ bases / bases.sum())
 
 # %% ../../nbs/gphmm/17_twins.ipynb #b6fedb96
-TWIN_WEIGHTS = (0.459, -7.933, -0.38, -1.32, -0.188)  # b, as fitted below
+TWIN_WEIGHTS = (0.459, -7.943, -0.38, -1.322, -0.192)  # b, as fitted below
 LEAST_ODD = 0.01  # a₀: about one short arm
 SETTLED = 10.0  # log odds beyond which no count has changed the answer
 
