@@ -15,6 +15,7 @@ from scipy.special import log_expit
 from ..core.basics import Array
 from ..core.genome import run_bounds
 from .decoding import Decoded, Evidence, decode
+from .grid import climb
 from .hills import Solution
 from .levels import GENOME, LONG_SEGMENT
 from .solutions import Posterior
@@ -112,10 +113,10 @@ def reweigh_twins(posterior: Posterior, twins: Twins, weights: tuple[float, ...]
     odds = twins.log_odds + twins.terms @ weights
     joint = np.logaddexp(twins.single.log_mass, twins.double.log_mass)
     solutions, surface = list(posterior.solutions), posterior.surface
+    rows, columns = np.divmod(climb(surface.to_numpy()).reshape(surface.shape), surface.shape[1])
+    tops = surface.index.to_numpy()[rows], surface.columns.to_numpy()[columns]  # of each cell's hill
     for twin, log_mass in zip((twins.single, twins.double), joint + log_expit([-odds, odds]), strict=True):
         solutions = [replace(s, log_mass=float(log_mass)) if s is twin else s for s in solutions]
-        around = is_near(
-            surface.index.to_numpy()[:, None], surface.columns.to_numpy(), (twin.scale.purity, twin.ploidy)
-        )
+        around = is_near(*tops, (twin.scale.purity, twin.ploidy))
         surface = surface + around * (log_mass - twin.log_mass)
     return replace(posterior, solutions=sorted(solutions, key=lambda s: -s.log_mass), surface=surface)
