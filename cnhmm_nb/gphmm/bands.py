@@ -8,9 +8,9 @@ __all__ = ['TRIED', 'BALANCED_SHARE', 'RUN_SHARE', 'TRIED_PRIOR', 'APART', 'SLIV
            'USUAL_HET_SHARE', 'HOMOZYGOUS_SHARE', 'ONLY_HETS', 'END_REACH', 'FEW', 'NO_ENDS', 'TAILS', 'END_PRIOR',
            'END_MISFIT', 'SHAPE_SNPS', 'NEARLY_BALANCED', 'FAINT', 'FEWEST_BALANCED', 'COARSE_FACTORS', 'FLAT_TOPS',
            'FINE_FACTORS', 'PRIOR_BLOCKS', 'WEIGHT_STEPS', 'NARROWEST', 'EM_STEPS', 'WIDE_BINS', 'Blocks',
-           'snp_likelihoods', 'block_curves', 'split_posteriors', 'trend', 'fit_middle', 'is_clear', 'em_step',
-           'first_bands', 'absorbed', 'mean_splits', 'mixture_likelihoods', 'best_trial', 'narrowed', 'measure_bands',
-           'one_hill', 'misfit']
+           'snp_likelihoods', 'block_curves', 'split_curves', 'split_posteriors', 'trend', 'fit_middle', 'is_clear',
+           'em_step', 'first_bands', 'absorbed', 'mean_splits', 'mixture_likelihoods', 'best_trial', 'narrowed',
+           'measure_bands', 'one_hill', 'misfit']
 
 # %% ../../nbs/gphmm/08_bands.ipynb #3e093082
 from dataclasses import dataclass, replace
@@ -75,10 +75,14 @@ def block_curves(blocks: Blocks, likelihoods: Array) -> Array:
     return curves
 
 
-def split_posteriors(bands: Bands, blocks: Blocks, tried: Array | slice = slice(None)) -> Array:
-    """The log of likelihood times prior, blocks by those of `TRIED` that are `tried`."""
-    likelihoods, _ = snp_likelihoods(bands, blocks.chances(bands), bands.heterozygous(TRIED[tried]))
-    return np.asarray(block_curves(blocks, likelihoods) + np.log(TRIED_PRIOR[tried]))
+def split_curves(bands: Bands, blocks: Blocks, splits: Array) -> Array:
+    """The log likelihood under these bands, blocks by splits."""
+    return block_curves(blocks, snp_likelihoods(bands, blocks.chances(bands), bands.heterozygous(splits))[0])
+
+
+def split_posteriors(bands: Bands, blocks: Blocks) -> Array:
+    """The log of likelihood times prior, blocks by `TRIED`."""
+    return np.asarray(split_curves(bands, blocks, TRIED) + np.log(TRIED_PRIOR))
 
 # %% ../../nbs/gphmm/08_bands.ipynb #64d91f67
 def trend(
@@ -224,7 +228,7 @@ def best_trial(trials: list[Bands], blocks: Blocks, chosen: Array, tried: Array)
     """Of some trial bands, those that make the `chosen` blocks most likely, summed over the `tried` splits."""
     used, classes = np.unique(blocks.classes[chosen], return_inverse=True)
     blocks, prior = replace(blocks, counts=blocks.counts[chosen], classes=classes), TRIED_PRIOR[tried]
-    curves = np.array([split_posteriors(trial.of(used), blocks, tried) for trial in trials]) - np.log(prior)
+    curves = np.array([split_curves(trial.of(used), blocks, TRIED[tried]) for trial in trials])
     return trials[int(mixture_likelihoods(curves, prior / prior.sum()).argmax())]
 
 

@@ -173,14 +173,13 @@ DIRECTIONS = np.array([0.45, 0.1, 0.45])  # of a loss, a copy-neutral swap and a
 
 
 def subclone_moves(
-    states: States, fractions: Array | float, same: float, *, may_be_new: bool
+    states: States, fractions: Array, same: float, *, may_be_new: bool
 ) -> tuple[Array, Array, Array]:
     """Each state's change; equation 3, changes by changes; and w. `fractions` is a solution's, and `same` is s."""
     direction = np.sign((states.subclone - states.clone).sum(axis=1).round()).astype(int)
     change = np.where(states.fraction > 0, len(DIRECTIONS) * states.fraction_class + direction - 1, 0)
-    counts = fractions + np.zeros(len(FRACTION_CHANCES) + 1)
-    mixed = (counts[1:] + FRACTION_CHANCES) * (may_be_new | (counts[1:] >= 0.5))
-    start = np.append((1 - same) * counts[0] + PRIOR_SEGMENTS, np.outer(mixed, DIRECTIONS))
+    mixed = (fractions[1:] + FRACTION_CHANCES) * (may_be_new | (fractions[1:] >= 0.5))
+    start = np.append((1 - same) * fractions[0] + PRIOR_SEGMENTS, np.outer(mixed, DIRECTIONS))
     start /= start.sum()
     return change, same * np.eye(len(start)) + (1 - same) * start, start
 
@@ -224,7 +223,7 @@ def decode(
     karyotypes: KaryotypePrior,
     max_copies: int,
     germline: tuple[int, int],
-    fractions: Array | float = 0.0,  # the solution's
+    fractions: Array,  # the solution's
 ) -> Decoded:
     """The states of the segments in `rows`, which are whole chromosomes with one germline."""
     states = chain_states(evidence, rows, scale, max_copies, germline)

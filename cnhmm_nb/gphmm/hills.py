@@ -55,10 +55,10 @@ class Solution:
     log_mass: float  # the log of its prior times its likelihood
     genotypes: Array  # levels by 2: the (minor, major) of the commonest clone
     ploidy: float  # the mean copy number that the scale implies, subclones included
-    unexplained: float = 0.0  # the share of the genome that fits no state
-    errors: Errors = ERRORS[1]
-    flat: bool = False  # no aberration. Its scale has purity 1, as if all cells were alike
-    fractions: Array | float = 0.0  # the stretches that are clonal, then those at each subclonal fraction
+    unexplained: float  # the share of the genome that fits no state
+    errors: Errors
+    flat: bool  # no aberration. Its scale has purity 1, as if all cells were alike
+    fractions: Array  # the stretches that are clonal, then those at each subclonal fraction
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,7 @@ def flat_solution(search: Search) -> Solution:
     )
     errors, baseline = logsumexp(logs, axis=1).argmax(), logs.max(axis=0).argmax()
     scale = Scale(1.0, float(RESPONSES @ search.response_prior), float(baselines[baseline]))
-    is_normal = (normal / (normal + artefact))[errors, baseline]
+    is_normal = normal[errors, baseline] / (normal[errors, baseline] + artefact)
     scale = with_misses(scale, levels, np.ones((1, 2)), is_normal[:, None])
     genotypes, fractions = np.ones((len(levels.lrr), 2)), levels.events.sum() * np.eye(len(FRACTIONS) + 1)[0]
     return Solution(scale, float(logsumexp(logs)), genotypes, 2.0, 0, ERRORS[errors], True, fractions)

@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['FRACTIONS', 'SUBCLONAL_ODDS', 'FRACTION_CHANCES', 'FRACTION_ODDS', 'MOST_OF_A_PARENT', 'COMMON_VARIANT',
            'SHORT_AND_INHERITED', 'COMMON_RUN', 'CLOSE_KIN_RUN', 'CLOSE_KIN', 'DEEPEST', 'LRR_FLOOR', 'LRR_MISFIT',
-           'ERRORS', 'ERRORS_PRIOR', 'LEVEL_TAIL', 'T_PEAK', 'States', 'distinct_pairs', 'clonal', 'subclonal',
-           'tumour_states', 'inherited_states', 'variant_odds', 'run_chance', 'doublings', 'Scale', 'Errors', 'student',
-           'at_splits', 'state_likelihoods']
+           'ERRORS', 'ERRORS_PRIOR', 'LEVEL_TAIL', 'T_PEAK', 'States', 'as_one', 'distinct_pairs', 'clonal',
+           'subclonal', 'tumour_states', 'inherited_states', 'variant_odds', 'run_chance', 'doublings', 'Scale',
+           'Errors', 'student', 'at_splits', 'state_likelihoods']
 
 # %% ../../nbs/gphmm/11_states.ipynb #0b1b1969
 from collections.abc import Callable
@@ -55,9 +55,14 @@ class States:
         return first + second, np.abs(first - second) / np.maximum(2 * (first + second), TINY)
 
 
+def as_one(pairs: Array) -> Array:
+    """Each pair as one complex number, so that pairs can be subtracted and compared in one step."""
+    return np.asarray(pairs[..., 0] + 1j * pairs[..., 1])
+
+
 def distinct_pairs(pairs: Array) -> tuple[Array, Array]:
     """The distinct rows of an array of pairs, in order, and each row's place among them."""
-    _, first, place = np.unique(pairs @ [1, 1j], return_index=True, return_inverse=True)
+    _, first, place = np.unique(as_one(pairs), return_index=True, return_inverse=True)
     return pairs[first], place
 
 
@@ -156,9 +161,7 @@ class Scale:
     purity: float
     response: float  # γ
     baseline: float  # o: the log ratio of two copies per cell
-    misses: tuple[
-        tuple[float, ...], ...
-    ] = ()  # a genotype's minor and major, and its miss in log ratio and split
+    misses: tuple[tuple[float, ...], ...] = ()  # rows of minor, major, miss of log ratio, miss of split
 
     def expected(self, states: States) -> tuple[Array, Array]:
         """Each state's log ratio and split."""
@@ -168,7 +171,7 @@ class Scale:
             return lrr, split
         misses, fraction = np.array(self.misses), states.fraction[:, None]
         main, other = (
-            (np.sort(cells) @ [1, 1j])[:, None] == misses[:, :2] @ [1, 1j]
+            as_one(np.sort(cells))[:, None] == as_one(misses[:, :2])
             for cells in (states.clone, states.subclone)
         )
         shares = ((1 - fraction) * main + fraction * other) * (states.germline == 1).all(

@@ -12,7 +12,7 @@ from ..core.basics import Array
 from ..core.genome import first_rows, run_bounds
 from ..gphmm.decoding import Evidence, emissions
 from ..gphmm.robust import Reading
-from ..gphmm.states import FRACTION_ODDS, clonal
+from ..gphmm.states import FRACTION_ODDS, as_one, clonal
 from .shared import by_segment
 from ..phylo.profiles import cheapest_path
 
@@ -21,14 +21,9 @@ _WORST = 60.0  # nats: no model of the noise can be trusted further into its tai
 _PRIOR_SHARE = 0.1  # the prior over subclonal fractions counts as this share of the sample's own segments
 
 
-def _as_one(pairs: Array) -> Array:
-    """Each pair as one complex number, so that pairs can be subtracted and compared in one step."""
-    return np.asarray(pairs[..., 0] + 1j * pairs[..., 1])
-
-
 def _index_of(genotypes: Array, wanted: Array) -> Array:
     """The row of `genotypes` that each wanted pair is, or -1."""
-    equal = _as_one(wanted)[..., None] == _as_one(genotypes)
+    equal = as_one(wanted)[..., None] == as_one(genotypes)
     return np.where(equal.any(axis=-1), equal.argmax(axis=-1), -1)
 
 
@@ -43,7 +38,7 @@ def genotype_costs(
     weights = states.chance * (seen + _PRIOR_SHARE * FRACTION_ODDS)[states.fraction_class]
     likelihood = emissions(evidence, np.arange(len(evidence.jump)), states, reading.solution.scale) * weights
     likelihood /= likelihood.sum(axis=1, keepdims=True)
-    summed = likelihood @ (_as_one(states.clone)[:, None] == _as_one(genotypes))
+    summed = likelihood @ (as_one(states.clone)[:, None] == as_one(genotypes))
     inherited = likelihood @ (states.germline != 1).any(axis=1)
     return by_segment(-np.log(summed + np.exp(-_WORST)), rows), by_segment(inherited, rows)
 
@@ -54,10 +49,10 @@ _UNSHARED, _AT_AN_END = 1.0, 3.0
 
 def _step_chances(genotypes: Array, relative: Array) -> Array:
     """The table above for one relative (segments by 2), as chances: boundaries by genotypes by genotypes."""
-    steps, which = np.unique(_as_one(np.nan_to_num(np.diff(relative, axis=0))), return_inverse=True)
-    theirs, before = steps[:, None, None], _as_one(genotypes)[:, None]
-    own = _as_one(genotypes) - before
-    crossed = _as_one(genotypes[:, ::-1]) - before  # a step may turn the minor allele into the major
+    steps, which = np.unique(as_one(np.nan_to_num(np.diff(relative, axis=0))), return_inverse=True)
+    theirs, before = steps[:, None, None], as_one(genotypes)[:, None]
+    own = as_one(genotypes) - before
+    crossed = as_one(genotypes[:, ::-1]) - before  # a step may turn the minor allele into the major
     swapped, total = theirs.imag + 1j * theirs.real, theirs.real + theirs.imag
     same = (own == theirs) | (own == swapped) | (crossed == theirs) | (crossed == swapped)
     near = ((own.real + own.imag == total) & (total != 0)) | (own == 0)
