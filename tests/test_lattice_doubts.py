@@ -6,6 +6,8 @@ import pytest
 import cnhmm_nb as cn
 from cnhmm_nb.gphmm.result import FLAT
 from cnhmm_nb.simulate.arrays import AFFYMETRIX, REALISTIC
+from cnhmm_nb.simulate.karyotypes import simulate_real_array
+from cnhmm_nb.simulate.scores import score_alleles
 from cnhmm_nb.simulate.splices import splice_array
 from tests.test_one_sample import Patient, per_probe
 
@@ -81,3 +83,41 @@ def test_a_normal_sample_of_real_probes_has_no_subclones(real, seed):
 def test_the_dilutions_of_one_clone_have_few_subclones(real, seed):
     series = real("crl2324")
     assert cn.fit_gphmm(series[series["fraction"] == (0.3, 0.34)[seed]]).probes["subclonal"].mean() < 0.05
+
+
+@pytest.mark.parametrize("purity", [0.8, 0.86])
+def test_loh_of_a_whole_genome_is_one_person(real, seed, purity):
+    real("tcga_karyotypes")
+    array = simulate_real_array("TCGA-30-1856-01A", purity=purity, het_share=0.35, seed=seed)
+    fit = cn.fit_gphmm(array.probes)
+    assert abs(fit.purity - purity) < 0.05 and (fit.probes["minor_cn"] == 0).mean() > 0.9
+
+
+def test_a_faint_triploid_of_real_probes_is_not_diploid(real, seed):
+    real("crl2324")
+    array = splice_array(fraction=0.1, karyotype="triploid", seed=seed)
+    lrr, minor, major = array.probes["lrr"], array.truth["minor_cn"], array.truth["major_cn"]
+    on_the_curve = (
+        lrr - lrr.groupby([minor, major]).transform("mean") + 0.5 * np.log2(0.92 + 0.04 * (minor + major))
+    )
+    assert (
+        score_alleles(cn.fit_gphmm(array.probes.assign(lrr=on_the_curve)).probes, array.truth)["both"] > 0.8
+    )
+
+
+def test_a_faint_subclone_of_one_arm_ends_at_the_centromere(seed):
+    patient = Patient(seed, n_probes=100_000).rearrange()
+    layout, tested = patient.person.layout, np.any([patient.at(chrom) for chrom in range(1, 13)], axis=0)
+    short_arm = (layout.groupby("chrom")["pos"].diff() > 2e6).groupby(
+        layout["chrom"]
+    ).cumsum().to_numpy() == 0
+    patient.copies[:, tested] = [[1], [2]]
+    other = patient.copies - np.outer([0, 1], tested & short_arm)
+    fit = cn.fit_gphmm(patient.array(0.5, AFFYMETRIX, subclone=other, subclone_share=0.25).probes)
+    subclonal, last = (
+        fit.probes["subclonal"].to_numpy(),
+        np.flatnonzero(tested[:-1] & short_arm[:-1] & ~short_arm[1:]),
+    )
+    assert (subclonal == short_arm)[tested].mean() > 0.9 and (
+        subclonal[last] & ~subclonal[last + 1]
+    ).sum() >= 9

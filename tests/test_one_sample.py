@@ -242,6 +242,11 @@ def test_dna_of_two_people_gives_no_purity(seed, share):
         cn.fit_gphmm(probes.assign(baf=np.clip(baf + noise, 0, 1)))
 
 
+def test_a_little_of_a_second_person_is_no_haploid_tumour(seed):
+    own, other = (Patient(seed + offset, n_probes=100_000).array(0.0).probes for offset in (0, 10))
+    assert np.isnan(cn.fit_gphmm(own.assign(baf=0.87 * own["baf"] + 0.13 * other["baf"])).purity)
+
+
 def test_a_quiet_female_line_that_lost_an_x_is_not_surely_male(seed):
     patient = Patient(seed, "female")
     patient.copies[0, patient.at("X")] = 0

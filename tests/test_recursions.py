@@ -18,7 +18,7 @@ def random_bounds(rng, n):
 @given(seeds, st.integers(2, 13))
 def test_recursions_agree_with_hmmlearn(seed, n_states):
     rng = np.random.default_rng(seed)
-    n, rate = 500, 0.05
+    n, rate, forgets = 500, 0.05, rng.choice([0, 0.2])
     bounds, landing = random_bounds(rng, n), rng.dirichlet(np.ones(n_states))
     table, rows = rng.dirichlet(np.ones(12), n_states).T, rng.integers(12, size=n)
     theirs = CategoricalHMM(n_states, n_features=12)
@@ -28,8 +28,9 @@ def test_recursions_agree_with_hmmlearn(seed, n_states):
     within, moves = landing / start[group], np.kron(*by_side)
     theirs.startprob_, theirs.emissionprob_ = landing, table.T
     theirs.transmat_ = (1 - rate) * np.eye(n_states) + rate * moves[np.ix_(group, group)] * within
-    jump = np.where(first_rows(bounds), 1.0, rate)
-    ours = smooth_jumps(table[rows], jump, group, within, *by_side, start.reshape(shape))
+    theirs.transmat_ = (1 - forgets) * theirs.transmat_ + forgets * landing
+    jump, anew = np.full(n, rate), np.where(first_rows(bounds), 1.0, forgets)
+    ours = smooth_jumps(table[rows], jump, anew, group, within, *by_side, start.reshape(shape))
     np.testing.assert_allclose(ours, theirs.predict_proba(rows[:, None], np.diff(bounds)), atol=1e-8)
 
     costs = -np.log(table[rows])

@@ -76,26 +76,25 @@ def viterbi_jumps(
 @kernel
 def smooth_jumps(
     likelihood: Array,  # e, steps by states
-    jump: Array,  # r, at each step; exactly 1 where a chain starts
+    jump: Array,  # r, at each step
+    anew: Array,  # a, at each step; 1 at the first
     group: Array,  # g, of each state: its row times the number of columns, plus its column
     within: Array,  # π
     row_moves: Array,  # R, rows by rows
     column_moves: Array,  # C, columns by columns
-    start: Array,  # rows by columns: the chance of each group where a chain starts
+    start: Array,  # s, rows by columns
 ) -> Array:
     """The posterior of each state at each step, for a chain that stays or jumps."""
     n_steps, n_states = likelihood.shape
     chances, carried, table = np.empty((n_steps, n_states)), np.zeros(n_states), np.empty(start.shape)
-    summed = table.ravel()
+    summed, stays, moves = table.ravel(), (1 - anew) * (1 - jump), (1 - anew) * jump
     for t in range(n_steps):  # equation 3
         summed[:], total = 0, 0.0
         for k in range(n_states):
             summed[group[k]] += carried[k]
-        moved = (start if jump[t] == 1 else row_moves.T @ table @ column_moves).ravel()
+        moved = (moves[t] * (row_moves.T @ table @ column_moves) + anew[t] * start).ravel()
         for k in range(n_states):
-            carried[k] = likelihood[t, k] * (
-                (1 - jump[t]) * carried[k] + jump[t] * within[k] * moved[group[k]]
-            )
+            carried[k] = likelihood[t, k] * (stays[t] * carried[k] + within[k] * moved[group[k]])
             total += carried[k]
         for k in range(n_states):
             chances[t, k] = carried[k] = carried[k] / total
@@ -107,9 +106,9 @@ def smooth_jumps(
             total += chances[t, k]
             carried[k] *= likelihood[t, k]
             summed[group[k]] += within[k] * carried[k]
-        moved = (np.ones(start.shape) if jump[t] == 1 else row_moves @ table @ column_moves.T).ravel()
-        scale = moved.sum()
+        moved = (moves[t] * (row_moves @ table @ column_moves.T) + anew[t] * (start * table).sum()).ravel()
+        scale = summed.sum()
         for k in range(n_states):
             chances[t, k] /= total
-            carried[k] = ((1 - jump[t]) * carried[k] + jump[t] * moved[group[k]]) / scale
+            carried[k] = (stays[t] * carried[k] + moved[group[k]]) / scale
     return chances

@@ -25,6 +25,7 @@ from cnhmm_nb.gphmm.observation import (
     Observation,
     blur_matrix,
     distances,
+    find_centromeres,
     mean_and_variance,
 )
 from .segments import merged
@@ -159,6 +160,14 @@ def observe_array(probes: pd.DataFrame) -> Observation:
         )
     alleles = array_alleles(bands, blocks, cells, edges, "normal_baf" in probes)
     failed = max(alleles.sigma_b, np.interp(0, blocks.class_lrr, 2 * bands.end_width)) > WIDEST_BAND
+    position = probes["pos"].to_numpy()
     return Observation(
-        bounds, distances(probes["pos"].to_numpy()), ratios, alleles, ARRAY_RESPONSES, normal, failed=failed
+        bounds,
+        find_centromeres(position, bounds),
+        distances(position),
+        ratios,
+        alleles,
+        ARRAY_RESPONSES,
+        normal,
+        failed=failed,
     )

@@ -7,10 +7,10 @@ __all__ = ['TRIED', 'BALANCED_SHARE', 'RUN_SHARE', 'TRIED_PRIOR', 'APART', 'SLIV
            'SPREAD_MISFIT', 'MIDDLE_PRIOR', 'SPREAD_PRIOR', 'MIDDLE_RANGE', 'SPREAD_RANGE', 'CLEAR_WIDTHS', 'UNCLEAR',
            'USUAL_HET_SHARE', 'HOMOZYGOUS_SHARE', 'ONLY_HETS', 'END_REACH', 'FEW', 'NO_ENDS', 'TAILS', 'END_PRIOR',
            'END_MISFIT', 'SHAPE_SNPS', 'NEARLY_BALANCED', 'FAINT', 'FEWEST_BALANCED', 'COARSE_FACTORS', 'FLAT_TOPS',
-           'FINE_FACTORS', 'PRIOR_BLOCKS', 'WEIGHT_STEPS', 'NARROWEST', 'EM_STEPS', 'WIDE_BINS', 'Blocks',
-           'snp_likelihoods', 'block_curves', 'split_curves', 'split_posteriors', 'trend', 'fit_middle', 'is_clear',
-           'em_step', 'first_bands', 'absorbed', 'mean_splits', 'mixture_likelihoods', 'best_trial', 'narrowed',
-           'measure_bands', 'one_hill', 'misfit']
+           'FINE_FACTORS', 'PRIOR_BLOCKS', 'WEIGHT_STEPS', 'NARROWEST', 'EM_STEPS', 'WIDE_CENTRES', 'WIDE_BINS',
+           'Blocks', 'snp_likelihoods', 'block_curves', 'split_curves', 'split_posteriors', 'trend', 'fit_middle',
+           'is_clear', 'em_step', 'first_bands', 'absorbed', 'mean_splits', 'mixture_likelihoods', 'best_trial',
+           'narrowed', 'measure_bands', 'one_hill', 'misfit']
 
 # %% ../../nbs/gphmm/08_bands.ipynb #3e093082
 from dataclasses import dataclass, replace
@@ -263,7 +263,8 @@ def measure_bands(blocks: Blocks) -> Bands:
     return narrowed(absorbed(bands, blocks), blocks)
 
 # %% ../../nbs/gphmm/08_bands.ipynb #f2707add
-WIDE_BINS = np.eye(11)[np.rint(20 * FROM_END).astype(int)]  # bins by bins of 0.05
+WIDE_CENTRES = np.arange(11) / 20
+WIDE_BINS = np.eye(11)[np.rint(20 * FROM_END).astype(int)]  # bins by wide bins
 
 
 def one_hill(homozygous: Array) -> Array:
@@ -278,8 +279,10 @@ def misfit(bands: Bands, blocks: Blocks) -> float:
     """The share of SNPs that lie where the bands have none, in the median block."""
     bands = replace(bands, homozygous=one_hill(bands.homozygous))
     likelihoods = snp_likelihoods(bands, blocks.chances(bands), bands.heterozygous(TRIED))[0]
-    at_best = likelihoods[blocks.classes, :, block_curves(blocks, likelihoods).argmax(axis=1)]
+    best = block_curves(blocks, likelihoods).argmax(axis=1)
+    at_best = likelihoods[blocks.classes, :, best]
     expected = (at_best * blocks.counts.sum(axis=2, keepdims=True)).sum(axis=1) @ WIDE_BINS
     seen = blocks.counts.sum(axis=1) @ WIDE_BINS
-    surplus = np.maximum(seen - expected - 2 * np.sqrt(expected), 0).sum(axis=1)
+    elsewhere = np.abs(WIDE_CENTRES - (0.5 - TRIED[best, None])) >= WIDE_CENTRES[1]
+    surplus = (np.maximum(seen - expected - 2 * np.sqrt(expected), 0) * elsewhere).sum(axis=1)
     return float(np.median((surplus / np.maximum(seen.sum(axis=1), 1))[blocks.is_full]))

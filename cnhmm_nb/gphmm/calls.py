@@ -72,7 +72,7 @@ def near_cuts(posterior: Array, calls: dict[str, Array], evidence: Evidence) -> 
     bounds = evidence.segments.bounds
     result = np.repeat(posterior, np.diff(bounds))
     differs = (np.diff(calls["minor_cn"]) != 0) | (np.diff(calls["major_cn"]) != 0)
-    for cut in np.flatnonzero(differs & (evidence.jump[1:] < 1)) + 1:
+    for cut in np.flatnonzero(differs & (evidence.anew[1:] < 1)) + 1:
         width = evidence.width[cut] + 1
         near = np.arange(
             max(bounds[cut - 1], bounds[cut] - int(CUT_REACH * width)),
@@ -91,7 +91,7 @@ def joined(calls: dict[str, Array], evidence: Evidence) -> tuple[Array, pd.DataF
         np.nan_to_num(calls[name], nan=-1)
         for name in ("minor_cn", "major_cn", "subclone_minor_cn", "subclone_major_cn")
     ]
-    apart = (evidence.jump == 1) | (np.abs(np.diff(calls["subclone_fraction"], prepend=0)) > SAME_FRACTION)
+    apart = (evidence.anew == 1) | (np.abs(np.diff(calls["subclone_fraction"], prepend=0)) > SAME_FRACTION)
     runs = run_bounds(*alike, calls["origin"] == 2, np.cumsum(apart))
     n, first = np.diff(evidence.segments.bounds), runs[:-1]
     n_probes = np.add.reduceat(n, first)

@@ -16,7 +16,7 @@ from ..core.basics import Array
 from ..core.genome import run_bounds
 from .observation import RUN, TINY, Observation, Stretches
 from .prior import DRAWS
-from .states import ERRORS, LRR_FLOOR, run_chance
+from .states import ERRORS, LRR_FLOOR, Errors, run_chance
 
 # %% ../../nbs/gphmm/13_levels.ipynb #aa4e2130
 @dataclass(frozen=True)
@@ -142,20 +142,21 @@ LARGE_LEVEL = 0.03  # in a table of a chromosome or two, a level with this share
 LONG_SHARE = 0.01  # in a table of a few megabases, this share of it is long
 
 
-def find_levels(
-    observation: Observation, segments: Stretches, chosen: Array, regional: float = LRR_FLOOR
-) -> Levels:
-    """Pool the long segments among those `chosen`, if regions of one state differ by `regional`."""
+def find_levels(observation: Observation, segments: Stretches, chosen: Array, pooling: Errors) -> Levels:
+    """Pool the long segments among those `chosen`, if regions of one state differ by the `pooling` errors."""
     lrr, curves, bases, weight = (
         x[chosen] for x in (segments.lrr, segments.curves, segments.bases, segments.weight)
     )
-    variance = segments.variance[chosen] + regional**2
+    noise, regional = segments.variance[chosen], max(pooling.regional, LRR_FLOOR)
     share = np.minimum(bases / bases.sum(), weight / weight.sum()) + TINY
     is_long = (share >= LONG_SEGMENT / GENOME) & (bases >= min(LONG_SEGMENT, LONG_SHARE * bases.sum()))
     is_long |= share == share.max()
-    places = lrr[is_long].std() / np.sqrt(np.median(segments.variance[chosen][is_long]) + LRR_FLOOR**2)
-    likelihood = observation.blurred(curves, lrr)[:, 0]
-    level = group_segments(lrr, variance, likelihood, share * is_long, np.log(max(places, 1)))
+    places = lrr[is_long].std() / np.sqrt(np.median(noise[is_long]) + LRR_FLOOR**2)
+    likelihood = observation.blurred(curves, lrr)[:, pooling.roughness]
+    likelihood /= likelihood.max(axis=1, keepdims=True)
+    level = group_segments(
+        lrr, noise + pooling.regional**2, likelihood, share * is_long, np.log(max(places, 1))
+    )
     members = level == np.arange(level.max() + 1)[:, None]  # levels by segments
     members = members[np.argsort(-(members @ share), kind="stable")]
     least = min(LEAST_LEVEL * max(GENOME / bases.sum(), 1), LARGE_LEVEL, (members @ share).max())
@@ -164,6 +165,7 @@ def find_levels(
     chromosome = np.searchsorted(observation.chromosomes, segments.bounds[:-1][chosen], side="right")
     n_draws = min(np.ceil(np.bincount(chromosome, bases) * DRAWS / GENOME).sum(), DRAWS)
     event_starts = np.flatnonzero(is_long)[run_bounds(level[is_long], chromosome[is_long])[:-1]]
+    variance = noise + regional**2
     precision, share = members @ (1 / variance), members @ share
     mean = members @ (lrr / variance) / precision
     levels = Levels(

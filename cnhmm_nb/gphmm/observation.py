@@ -4,12 +4,13 @@
 
 # %% auto #0
 __all__ = ['SPLIT_STEP', 'SPLITS', 'RUN', 'STRAY', 'RESPONSES', 'ROUGHNESS', 'WIDTH_MISFIT', 'WIDTH_SLOPE_MISFIT', 'SPLIT_MISFIT',
-           'SPLIT_FLOOR', 'SPLIT_TAIL', 'LONGEST_GAP', 'USUAL_GAPS', 'TINY', 'DECISIVE', 'SHORT_RUN', 'CLEAR',
-           'RUN_PRICE', 'SEEN_IN_A_RUN', 'SEEN_OUTSIDE', 'Alleles', 'sum_rows', 'blur_matrix', 'Stretches', 'distances',
-           'mean_and_variance', 'Observation', 'homozygous_runs', 'without_short_runs']
+           'SPLIT_FLOOR', 'SPLIT_TAIL', 'LONGEST_GAP', 'USUAL_GAPS', 'TINY', 'SHORTEST_ARM', 'DECISIVE', 'SHORT_RUN',
+           'CLEAR', 'RUN_PRICE', 'SEEN_IN_A_RUN', 'SEEN_OUTSIDE', 'Alleles', 'sum_rows', 'blur_matrix', 'Stretches',
+           'distances', 'mean_and_variance', 'find_centromeres', 'Observation', 'homozygous_runs', 'without_short_runs']
 
 # %% ../../nbs/gphmm/05_observation.ipynb #7b90c590
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 from scipy.special import stdtr
@@ -115,6 +116,21 @@ def mean_and_variance(weight: Array, total: Array, noise: Noise) -> tuple[Array,
     return total / weight, noise.variance(weight)
 
 # %% ../../nbs/gphmm/05_observation.ipynb #18be55ae
+SHORTEST_ARM = 1e7  # bases; 18p, the shortest that can be measured, has 15 million
+
+
+def find_centromeres(position: Array, chromosomes: Array) -> Array:
+    """The first probe after each chromosome's widest gap, if that gap is long and has an arm on both sides."""
+    found = []
+    for first, stop in pairwise(chromosomes):
+        own = position[first:stop]
+        after, until = np.searchsorted(own, [own[0] + int(SHORTEST_ARM), own[-1] - int(SHORTEST_ARM)])
+        gaps = np.diff(own[after : until + 1])
+        if len(gaps) and gaps.max() > LONGEST_GAP:
+            found.append(first + after + gaps.argmax() + 1)
+    return np.array(found, dtype=int)
+
+# %% ../../nbs/gphmm/05_observation.ipynb #432f8e85
 DECISIVE = 50.0  # nats: more evidence than this changes nothing, and might overflow
 
 
@@ -123,6 +139,7 @@ class Observation:
     """An array, or a table of read counts, reduced to what the default model uses."""
 
     chromosomes: Array  # their bounds
+    centromeres: Array  # the first probe after each
     along: Array  # each probe's distance from the first, with long gaps cut short
     ratios: LogRatios
     alleles: Alleles

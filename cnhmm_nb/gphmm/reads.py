@@ -15,7 +15,7 @@ from ..core.genome import chromosome_bounds, run_bounds
 from ..core.waves import robust_sigma
 from .arrays import GC_COLUMNS, standardised
 from .log_ratios import WILD, LogRatios, steady_log_ratios
-from .observation import RESPONSES, Observation, distances
+from .observation import RESPONSES, Observation, distances, find_centromeres
 from .read_alleles import FRAGMENT, LEAST_DEPTH, locus_alleles
 from .read_bins import bin_alleles
 
@@ -117,8 +117,10 @@ def observe_counts(counts: pd.DataFrame, haploid: Array) -> Observation:
     ratios = read_log_ratios(counts, windows, haploid)
     alleles = bin_alleles(counts, haploid) if "n_snps" in counts else locus_alleles(counts, windows, haploid)
     against_normal = 0.5 if counts.attrs["ratio_given"] else float(depth_of(counts, "normal_") is not None)
+    bounds = chromosome_bounds(counts)
     return Observation(
-        chromosome_bounds(counts),
+        bounds,
+        find_centromeres(position, bounds),
         distances(position),
         ratios,
         alleles,

@@ -64,12 +64,13 @@ TRIAL_SPLITS = np.r_[0:12:2, 12:84:4, 84:98:2, RUN]  # 32 columns of a curve, cl
 
 def find_segments(observation: Observation) -> tuple[Observation, Stretches]:
     """Cut the genome wherever the log ratio or the split changes. The observation returns with its noise remeasured."""
-    alleles, ratios, chromosomes = observation.alleles, observation.ratios, observation.chromosomes
-    path = cheapest_path(-alleles.table[:, TRIAL_SPLITS].copy(), alleles.rows, chromosomes)
-    pieces = observation.summarise(np.union1d(ratios.cuts, run_bounds(path)))
+    alleles, ratios = observation.alleles, observation.ratios
+    arms = np.union1d(observation.chromosomes, observation.centromeres)  # their ends are always cuts
+    path = cheapest_path(-alleles.table[:, TRIAL_SPLITS].copy(), alleles.rows, arms)
+    pieces = observation.summarise(np.union1d(np.append(arms, ratios.cuts), run_bounds(path)))
     level = replace(ratios, steady=np.zeros(len(ratios.steady)))  # log ratios that ask for no cut
-    ratios = without_steps(ratios, merged(pieces.bounds, chromosomes, level, pieces.curves, CLEAR)[0])
-    bounds, curves = merged(pieces.bounds, chromosomes, ratios, pieces.curves)
+    ratios = without_steps(ratios, merged(pieces.bounds, arms, level, pieces.curves, CLEAR)[0])
+    bounds, curves = merged(pieces.bounds, arms, ratios, pieces.curves)
     weight, total = ratios.sums(bounds)
     return replace(observation, ratios=ratios), Stretches(
         bounds, observation.bases(bounds), weight, *mean_and_variance(weight, total, ratios.noise), curves

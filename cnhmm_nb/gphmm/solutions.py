@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['FLAT_READINESS', 'POOR_READINESS', 'BASELINE_STEP', 'BASELINES', 'SAME_PURITY', 'SAME_PLOIDY', 'SAME_CALLS',
-           'MOST_UNEXPLAINED', 'MOST_REGIONAL', 'log_partition', 'flat_solution', 'poor_log_mass', 'is_same',
-           'distinct', 'Posterior', 'find_solutions', 'at_purity', 'is_poor_fit']
+           'MOST_UNEXPLAINED', 'MOST_REGIONAL', 'STRAY_SUBCLONES', 'log_partition', 'flat_solution', 'poor_log_mass',
+           'is_same', 'distinct', 'Posterior', 'find_solutions', 'at_purity', 'is_uniform', 'is_poor_fit']
 
 # %% ../../nbs/gphmm/16_solutions.ipynb #bd1e11a9
 from dataclasses import dataclass, replace
@@ -19,6 +19,7 @@ from .grid import DNA, FLAT_CHANCE, POOR_CHANCE, PURITIES, UNEXPLAINED, unexplai
 from .hills import Search, Solution, weigh_hills, with_misses
 from .levels import Levels
 from .observation import RESPONSES, Observation
+from .prior import DRAWS
 from .states import ERRORS, ERRORS_PRIOR, FRACTIONS, Errors, Scale, student
 from .urn import new_level
 
@@ -129,6 +130,15 @@ def at_purity(posterior: Posterior, purity: float) -> list[Solution]:
 # %% ../../nbs/gphmm/16_solutions.ipynb #bf9b2648
 MOST_UNEXPLAINED = 1 / 3  # of the genome
 MOST_REGIONAL = 0.18  # doublings: a third of the step from two copies to three
+STRAY_SUBCLONES = 0.1  # of the stretches; waves alone make fewer look subclonal
+
+
+def is_uniform(solution: Solution, levels: Levels) -> bool:
+    """Whether a minority of the cells has one clonal change over a whole genome, and no other."""
+    is_whole = np.rint(levels.draws.sum()) >= DRAWS
+    is_clonal = solution.fractions[1:].sum() < STRAY_SUBCLONES * solution.fractions.sum()
+    is_even = (solution.genotypes == solution.genotypes[0]).all()
+    return bool(solution.scale.purity < 0.5 and is_whole and is_clonal and is_even)
 
 
 def is_poor_fit(observation: Observation, posterior: Posterior, errors: Errors) -> bool:
@@ -139,4 +149,5 @@ def is_poor_fit(observation: Observation, posterior: Posterior, errors: Errors) 
         or poor_log_mass(posterior.search.levels) > posterior.log_total
         or best.unexplained > MOST_UNEXPLAINED
         or errors.regional > MOST_REGIONAL * best.scale.response
+        or is_uniform(best, posterior.search.levels)
     )

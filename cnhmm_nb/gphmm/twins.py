@@ -64,7 +64,7 @@ def odd_changes(decoded: Decoded, bases: Array, starts: Array) -> tuple[int, flo
     return int(long_odd + np.clip(short_odd - short_mixed, 0, long_odd)), float(odd @ bases / bases.sum())
 
 # %% ../../nbs/gphmm/17_twins.ipynb #b6fedb96
-TWIN_WEIGHTS = (0.459, -7.943, -0.38, -1.322, -0.192)  # b, as fitted below
+TWIN_WEIGHTS = (0.459, -8.05, -0.411, -1.335, -0.156)  # b, as fitted below
 LEAST_ODD = 0.01  # a₀: about one short arm
 SETTLED = 10.0  # log odds beyond which no count has changed the answer
 
@@ -104,7 +104,7 @@ def find_twins(posterior: Posterior, evidence: Evidence, rows: Array, max_copies
     karyotypes, bases = posterior.search.karyotypes, evidence.segments.bases[rows]
     decoded = decode(evidence, rows, double.scale, karyotypes, max_copies, (1, 1), double.fractions)
     return Twins(
-        single, double, *odd_changes(decoded, bases, evidence.jump[rows] == 1), min(bases.sum() / GENOME, 1)
+        single, double, *odd_changes(decoded, bases, evidence.anew[rows] == 1), min(bases.sum() / GENOME, 1)
     )
 
 # %% ../../nbs/gphmm/17_twins.ipynb #5c10f55b
