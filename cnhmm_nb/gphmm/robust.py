@@ -124,7 +124,7 @@ class RobustGphmm:
         if (pooling := pooling_errors(posterior.solutions[0])) != Errors():
             posterior = pooled_at(pooling)
         found = posterior.solutions[0].errors  # levels average some of τ away, so it may be too small
-        return posterior, found._replace(regional=max(found.regional, pooling.regional))
+        return posterior, found._replace(regional=max(found.regional, pooling.regional, LRR_FLOOR))
 
     def weigh(self, probes: pd.DataFrame, sex: str | None) -> Sample:
         """From a table to the posterior over solutions."""
